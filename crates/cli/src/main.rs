@@ -1,0 +1,3 @@
+//! The `glmfit` command.
+
+fn main() {}

@@ -1,0 +1,174 @@
+//! The design matrix as it is stored.
+
+use std::borrow::Cow;
+
+use ndarray::{Array2, ArrayBase, ArrayRef2, ArrayView2, CowArray, Ix2};
+use sprs::{CsMat, CsMatView};
+
+/// The matrix of predictors, without a column of ones.
+///
+/// Made with `From` out of an `ndarray` matrix (owned, borrowed or a view, in any memory order)
+/// or a `sprs` matrix. Neither is copied, except that a sparse matrix stored by column is
+/// converted to rows.
+#[derive(Clone, Debug)]
+pub struct Design<'a> {
+    pub(super) rows: usize,
+    pub(super) columns: usize,
+    pub(super) dense: Vec<Dense<'a>>,
+    pub(super) coded: Vec<Coded<'a>>,
+    pub(super) sparse: Option<Sparse<'a>>,
+}
+
+/// Adjacent dense columns.
+#[derive(Clone, Debug)]
+pub(super) struct Dense<'a> {
+    pub first_column: usize,
+    pub values: CowArray<'a, f64, Ix2>,
+}
+
+/// Columns of which each row uses at most one: a factor, or a factor times a number.
+#[derive(Clone, Debug)]
+pub(super) struct Coded<'a> {
+    pub codes: Cow<'a, [u32]>,
+    pub column_of_code: Vec<Option<usize>>,
+    pub values: Option<Cow<'a, [f64]>>,
+}
+
+/// Every column, in compressed rows.
+#[derive(Clone, Debug)]
+pub(super) enum Sparse<'a> {
+    Borrowed(CsMatView<'a, f64>),
+    Owned(CsMat<f64>),
+}
+
+impl Sparse<'_> {
+    pub fn view(&self) -> CsMatView<'_, f64> {
+        match self {
+            Self::Borrowed(view) => view.view(),
+            Self::Owned(matrix) => matrix.view(),
+        }
+    }
+}
+
+impl<'a> Design<'a> {
+    /// A design whose every column is then given by one `push_column` or `push_coded`.
+    pub(crate) fn with_shape(rows: usize, columns: usize) -> Self {
+        Self { rows, columns, dense: Vec::new(), coded: Vec::new(), sparse: None }
+    }
+
+    /// Sets one dense column.
+    pub(crate) fn push_column(&mut self, column: usize, values: Cow<'a, [f64]>) {
+        let values: CowArray<'a, f64, _> = match values {
+            Cow::Borrowed(slice) => ndarray::aview1(slice).into(),
+            Cow::Owned(vector) => ndarray::Array1::from(vector).into(),
+        };
+        let values = values.insert_axis(ndarray::Axis(1));
+        self.dense.push(Dense { first_column: column, values });
+    }
+
+    /// Sets a group of columns: row `i` has `values[i]` (or 1) in `column_of_code[codes[i]]`.
+    ///
+    /// Work space grows with the square of the number of codes, so the cells of an interaction
+    /// that have no column should share one code.
+    pub(crate) fn push_coded(
+        &mut self,
+        codes: Cow<'a, [u32]>,
+        column_of_code: Vec<Option<usize>>,
+        values: Option<Cow<'a, [f64]>>,
+    ) {
+        self.coded.push(Coded { codes, column_of_code, values });
+    }
+
+    /// The number of rows.
+    pub fn nrows(&self) -> usize {
+        self.rows
+    }
+
+    /// The number of columns, not counting an intercept.
+    pub fn ncols(&self) -> usize {
+        self.columns
+    }
+
+    /// The matrix with every factor expanded to dummies, like R's `model.matrix`.
+    pub fn to_dense(&self) -> Array2<f64> {
+        let mut matrix = Array2::zeros((self.rows, self.columns));
+        for (row, mut out) in matrix.rows_mut().into_iter().enumerate() {
+            self.for_each_in_row(row, |column, value| out[column] = value);
+        }
+        matrix
+    }
+
+    /// Visits the stored `(column, value)` pairs of one row, in no fixed order.
+    pub(crate) fn for_each_in_row(&self, row: usize, mut visit: impl FnMut(usize, f64)) {
+        for part in &self.dense {
+            for (index, &value) in part.values.row(row).iter().enumerate() {
+                visit(part.first_column + index, value);
+            }
+        }
+        for part in &self.coded {
+            if let Some(column) = part.column_of_code[part.codes[row] as usize] {
+                visit(column, part.values.as_ref().map_or(1.0, |values| values[row]));
+            }
+        }
+        if let Some(sparse) = &self.sparse
+            && let Some(entries) = sparse.view().outer_view(row)
+        {
+            entries.iter().for_each(|(column, &value)| visit(column, value));
+        }
+    }
+
+    fn from_dense(values: CowArray<'a, f64, Ix2>) -> Self {
+        let mut design = Self::with_shape(values.nrows(), values.ncols());
+        design.dense.push(Dense { first_column: 0, values });
+        design
+    }
+
+    fn from_sparse(sparse: Sparse<'a>) -> Self {
+        let view = sparse.view();
+        let (rows, columns) = view.shape();
+        let by_row = view.is_csc().then(|| Sparse::Owned(view.to_csr()));
+        Self { sparse: Some(by_row.unwrap_or(sparse)), ..Self::with_shape(rows, columns) }
+    }
+}
+
+impl From<Array2<f64>> for Design<'_> {
+    fn from(matrix: Array2<f64>) -> Self {
+        Self::from_dense(matrix.into())
+    }
+}
+
+impl<'a> From<ArrayView2<'a, f64>> for Design<'a> {
+    fn from(matrix: ArrayView2<'a, f64>) -> Self {
+        Self::from_dense(matrix.into())
+    }
+}
+
+impl<'a, S: ndarray::Data<Elem = f64>> From<&'a ArrayBase<S, Ix2>> for Design<'a> {
+    fn from(matrix: &'a ArrayBase<S, Ix2>) -> Self {
+        matrix.view().into()
+    }
+}
+
+impl<'a> From<&'a ArrayRef2<f64>> for Design<'a> {
+    fn from(matrix: &'a ArrayRef2<f64>) -> Self {
+        matrix.view().into()
+    }
+}
+
+impl From<CsMat<f64>> for Design<'_> {
+    fn from(matrix: CsMat<f64>) -> Self {
+        Self::from_sparse(Sparse::Owned(matrix))
+    }
+}
+
+impl<'a> From<CsMatView<'a, f64>> for Design<'a> {
+    fn from(matrix: CsMatView<'a, f64>) -> Self {
+        Self::from_sparse(Sparse::Borrowed(matrix))
+    }
+}
+
+impl<'a> From<&'a CsMat<f64>> for Design<'a> {
+    fn from(matrix: &'a CsMat<f64>) -> Self {
+        matrix.view().into()
+    }
+}

@@ -1,0 +1,5 @@
+//! The predictors: dense, categorical and sparse columns behind a few products.
+
+mod matrix;
+
+pub use matrix::Design;
