@@ -2,6 +2,7 @@
 
 mod data;
 mod design;
+mod distribution;
 mod error;
 
 pub use ndarray;
