@@ -35,6 +35,45 @@ pub enum Error {
     /// There is nothing to fit.
     #[error("there are no rows to fit")]
     NoRows,
+
+    /// An argument is outside its range.
+    #[error("{what} is {value}, but must be {expected}")]
+    Argument { what: &'static str, value: f64, expected: &'static str },
+
+    /// One row's value is outside its range.
+    #[error("{what} at {row} is {value}, but must be {expected}")]
+    Value { what: &'static str, row: Row, value: f64, expected: &'static str },
+
+    /// A class has no label.
+    #[error("{row} has class {class}, but there are only {classes} labels, counted from 0")]
+    UnknownClass { row: Row, class: usize, classes: usize },
+
+    /// No row counts towards a measure of classification.
+    #[error("there are no rows of positive weight to score")]
+    NothingToScore,
+
+    /// The Sur–Candès equations have no solution.
+    #[error(
+        "p / n = {kappa:.4} is beyond {limit:.4}, the limit at which the classes separate when the \
+         true logits have variance {signal}, so there is no estimate to correct; use fewer columns \
+         or a penalty"
+    )]
+    BeyondExistence { kappa: f64, limit: f64, signal: f64 },
+
+    /// The Sur–Candès constants are too large to compute.
+    #[error(
+        "p / n = {kappa:.4} is so near the limit at which the classes separate that the Sur–Candès \
+         equations cannot be solved; use fewer columns or a penalty"
+    )]
+    NearExistenceLimit { kappa: f64 },
+
+    /// The picture asked for has no meaning for this fit or these rows.
+    #[error("cannot draw the picture: {reason}")]
+    Plot { reason: String },
+
+    /// A file could not be written.
+    #[error("cannot write {}: {source}", path.display())]
+    Write { path: std::path::PathBuf, source: std::io::Error },
 }
 
 impl Error {

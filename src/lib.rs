@@ -1,9 +1,14 @@
 //! Generalised linear models.
 
+pub mod classification;
 mod data;
 mod design;
 mod distribution;
 mod error;
+mod models;
+#[cfg(feature = "plot")]
+pub mod plot;
+mod text;
 
 pub use ndarray;
 pub use sprs;
@@ -11,3 +16,4 @@ pub use sprs;
 pub use data::{Data, Values};
 pub use design::Design;
 pub use error::{Error, Result, Row};
+pub use models::sur_candes;

@@ -1,0 +1,169 @@
+//! Probabilities of an event beside what happened.
+
+use ndarray::Array2;
+
+use super::ConfusionMatrix;
+use crate::data::Values;
+use crate::error::{Error, Result, Row};
+
+/// The rows that share one probability.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Group {
+    pub probability: f64,
+    pub events: f64,
+    pub others: f64,
+}
+
+impl Group {
+    pub fn weight(&self) -> f64 {
+        self.events + self.others
+    }
+}
+
+/// Probabilities of an event, paired with the outcomes.
+///
+/// An outcome is 1 for the event and 0 otherwise. A proportion y with weight w stands for w·y
+/// events and w·(1 − y) others, so grouped rows score as their single trials would.
+///
+/// ```
+/// use glmfit::classification::Forecasts;
+///
+/// let forecasts = Forecasts::new(&[0.1, 0.4, 0.35, 0.8], &[0.0, 0.0, 1.0, 1.0])?;
+/// assert_eq!(forecasts.roc().area, 0.75);
+/// assert_eq!(forecasts.confusion(0.5)?.accuracy(), 0.75);
+/// println!("{}", forecasts.report(0.5)?);
+/// # Ok::<(), glmfit::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Forecasts {
+    /// By rising probability. None is empty.
+    pub(super) groups: Vec<Group>,
+    pub(super) labels: [String; 2],
+}
+
+impl Forecasts {
+    /// Counts each row once.
+    pub fn new<'a, 'b>(
+        probabilities: impl Into<Values<'a>>,
+        outcomes: impl Into<Values<'b>>,
+    ) -> Result<Self> {
+        let probabilities = probabilities.into();
+        let weights = vec![1.0; probabilities.0.len()];
+        Self::weighted(probabilities, outcomes, weights)
+    }
+
+    /// Counts each row as often as its weight says.
+    pub fn weighted<'a, 'b, 'c>(
+        probabilities: impl Into<Values<'a>>,
+        outcomes: impl Into<Values<'b>>,
+        weights: impl Into<Values<'c>>,
+    ) -> Result<Self> {
+        let (probabilities, outcomes) = (probabilities.into().0, outcomes.into().0);
+        let weights = weights.into().0;
+        Error::check_length("the outcomes", outcomes.len(), probabilities.len(), "probability")?;
+        Error::check_length("the weights", weights.len(), probabilities.len(), "probability")?;
+
+        let mut groups = Vec::with_capacity(weights.len());
+        for (row, &weight) in weights.iter().enumerate() {
+            check_weight(row, weight)?;
+            if weight > 0.0 {
+                let probability = check_share("the probability", row, probabilities[row])?;
+                let outcome = check_share("the outcome", row, outcomes[row])?;
+                let (events, others) = (weight * outcome, weight * (1.0 - outcome));
+                groups.push(Group { probability, events, others });
+            }
+        }
+        if groups.is_empty() {
+            return Err(Error::NothingToScore);
+        }
+        groups.sort_unstable_by(|a, b| a.probability.total_cmp(&b.probability));
+        groups.dedup_by(|next, kept| {
+            let tied = next.probability == kept.probability;
+            if tied {
+                kept.events += next.events;
+                kept.others += next.others;
+            }
+            tied
+        });
+        Ok(Self { groups, labels: ["0".into(), "1".into()] })
+    }
+
+    /// Names the two classes, in place of `0` and `1`.
+    #[must_use]
+    pub fn labels(mut self, other: impl Into<String>, event: impl Into<String>) -> Self {
+        self.labels = [other.into(), event.into()];
+        self
+    }
+
+    /// The name of the class whose probabilities these are.
+    pub fn event(&self) -> &str {
+        &self.labels[1]
+    }
+
+    /// The classes got by predicting the event where its probability is at least `threshold`.
+    /// The event is class 1.
+    pub fn confusion(&self, threshold: f64) -> Result<ConfusionMatrix> {
+        check_threshold(threshold)?;
+        let mut counts = Array2::zeros((2, 2));
+        for group in &self.groups {
+            let predicted = class_at(threshold, group.probability);
+            counts[[0, predicted]] += group.others;
+            counts[[1, predicted]] += group.events;
+        }
+        Ok(ConfusionMatrix { labels: self.labels.to_vec(), counts })
+    }
+
+    /// The mean of −y ln p − (1 − y) ln(1 − p).
+    ///
+    /// Probabilities are not clipped: an outcome that was given a probability of 0 makes it infinite.
+    pub fn log_loss(&self) -> f64 {
+        self.mean_loss(|p| -p.ln(), |p| -(-p).ln_1p())
+    }
+
+    /// The mean of y (1 − p)² + (1 − y) p², which is (y − p)² for a single trial.
+    pub fn brier_score(&self) -> f64 {
+        self.mean_loss(|p| (1.0 - p).powi(2), |p| p * p)
+    }
+
+    pub(super) fn total_weight(&self) -> f64 {
+        self.groups.iter().map(Group::weight).sum()
+    }
+
+    fn mean_loss(&self, of_event: impl Fn(f64) -> f64, of_other: impl Fn(f64) -> f64) -> f64 {
+        // An outcome that never happened costs nothing, even where its loss is infinite.
+        let cost = |weight: f64, loss: f64| if weight > 0.0 { weight * loss } else { 0.0 };
+        let losses = self.groups.iter().map(|&Group { probability, events, others }| {
+            cost(events, of_event(probability)) + cost(others, of_other(probability))
+        });
+        losses.sum::<f64>() / self.total_weight()
+    }
+}
+
+/// 1 for the event and 0 otherwise. A tie goes to the event.
+pub(super) fn class_at(threshold: f64, probability: f64) -> usize {
+    usize::from(probability >= threshold)
+}
+
+pub(crate) fn check_threshold(threshold: f64) -> Result<()> {
+    if (0.0..=1.0).contains(&threshold) {
+        Ok(())
+    } else {
+        Err(Error::Argument { what: "the threshold", value: threshold, expected: "from 0 to 1" })
+    }
+}
+
+pub(super) fn check_weight(row: usize, value: f64) -> Result<()> {
+    if value >= 0.0 && value.is_finite() {
+        return Ok(());
+    }
+    let expected = "finite and not negative";
+    Err(Error::Value { what: "the weight", row: Row::Index(row), value, expected })
+}
+
+fn check_share(what: &'static str, row: usize, value: f64) -> Result<f64> {
+    if (0.0..=1.0).contains(&value) {
+        Ok(value)
+    } else {
+        Err(Error::Value { what, row: Row::Index(row), value, expected: "from 0 to 1" })
+    }
+}

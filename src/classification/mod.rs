@@ -1,0 +1,17 @@
+//! From probabilities to classes, and measures of how good either is.
+//!
+//! [`Forecasts`] pairs the probabilities of an event with what happened. It gives the
+//! [`ConfusionMatrix`] at a threshold, the log loss, the Brier score, the [`Roc`] curve and the
+//! [`Calibration`] table, or all of them in one [`Report`].
+
+mod calibration;
+mod confusion;
+mod forecasts;
+mod report;
+mod roc;
+
+pub use calibration::{Bins, Calibration, CalibrationBin};
+pub use confusion::ConfusionMatrix;
+pub use forecasts::Forecasts;
+pub use report::Report;
+pub use roc::{Roc, RocPoint};
