@@ -28,6 +28,14 @@ impl fmt::Display for Row {
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant's message explains its fields")]
 pub enum Error {
+    /// A table could not be read, changed or used.
+    #[error(transparent)]
+    Table(#[from] crate::table::TableError),
+
+    /// A formula could not be read or applied.
+    #[error(transparent)]
+    Formula(#[from] crate::formula::FormulaError),
+
     /// Two inputs disagree about a size.
     #[error("{what}: found {found} entries, but expected {expected}, one for each {each}")]
     Shape { what: &'static str, found: usize, expected: usize, each: &'static str },

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 
 /// The text with every control character written as its escape, such as `\n` or `\u{1b}`.
-pub(crate) fn printable(text: &str) -> Cow<'_, str> {
+pub fn printable(text: &str) -> Cow<'_, str> {
     // Unicode's overrides of direction can reorder whatever follows a name.
     let is_control = |letter: char| {
         letter.is_control() || matches!(letter, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')

@@ -1,0 +1,141 @@
+//! Arithmetic, comparisons and `%in%`.
+
+use super::arguments::Constant;
+use super::{Categories, Compiler, Type, Typed};
+use crate::error::Result;
+use crate::formula::program::{Binary, Step, Unary, text_key};
+use crate::formula::syntax::{Expr, Kind, Operator, Precedence};
+use crate::table::{DecimalMark, cell};
+
+fn binary(sign: &str) -> Option<Binary> {
+    Some(match sign {
+        "+" => Binary::Add,
+        "-" => Binary::Subtract,
+        "*" => Binary::Multiply,
+        "/" => Binary::Divide,
+        "^" => Binary::Power,
+        "%%" => Binary::Modulo,
+        "%/%" => Binary::Quotient,
+        "==" => Binary::Equal,
+        "!=" => Binary::Unequal,
+        "<" => Binary::Less,
+        "<=" => Binary::AtMost,
+        ">" => Binary::Greater,
+        ">=" => Binary::AtLeast,
+        "&" | "&&" => Binary::And,
+        "|" | "||" => Binary::Or,
+        _ => return None,
+    })
+}
+
+fn is_text(expression: &Expr) -> bool {
+    matches!(expression.kind, Kind::Text(_))
+        || expression.call_to("c").is_some_and(|list| list.iter().any(|item| is_text(&item.value)))
+}
+
+impl Compiler<'_, '_> {
+    pub(super) fn chain(&mut self, first: &Expr, rest: &[(Operator, Expr)]) -> Result<Typed> {
+        let against_text = rest.first().is_some_and(|(operator, next)| {
+            is_text(next) && matches!(operator.sign, "==" | "!=" | "%in%")
+        });
+        let mut left = if against_text { self.as_typed(first)? } else { self.compile(first)? };
+        for (operator, next) in rest {
+            left = match binary(operator.sign) {
+                None if operator.sign == "%in%" => self.membership(left, first, next)?,
+                None => {
+                    return Err(self.invalid(next, "`:` makes a list, which cannot be used here"));
+                }
+                Some(function) if operator.precedence == Precedence::Comparison => {
+                    self.comparison((left, first), function, next)?
+                }
+                Some(function) => {
+                    let operands = self.as_number(left, first)?.and(self.number(next)?);
+                    let logical = matches!(function, Binary::And | Binary::Or);
+                    let kind = if logical { Type::Boolean } else { Type::Number };
+                    operands.then(Step::Binary(function)).typed(kind)
+                }
+            };
+        }
+        Ok(left)
+    }
+
+    fn comparison(&mut self, left: (Typed, &Expr), function: Binary, next: &Expr) -> Result<Typed> {
+        let ((left, first), right) = (left, self.compile(next)?);
+        let equality = matches!(function, Binary::Equal | Binary::Unequal);
+        let program = match (&left.kind, &right.kind, &next.kind) {
+            (Type::Categories(categories), _, Kind::Text(text)) if !equality => {
+                let keys = self.in_order(categories, function, text, next)?;
+                return Ok(left.program.then(Step::one_of(keys, f64::NAN)).typed(Type::Boolean));
+            }
+            (Type::Categories(_), _, Kind::Text(_) | Kind::Number(_))
+            | (Type::Number | Type::Boolean, _, Kind::Text(_))
+                if equality =>
+            {
+                let keys = self.keys(&left, first, next)?;
+                let mut program = left.program.then(Step::one_of(keys, f64::NAN));
+                program.0.extend((function == Binary::Unequal).then_some(Step::Unary(Unary::Not)));
+                return Ok(program.typed(Type::Boolean));
+            }
+            (Type::Categories(a), Type::Categories(b), _) if equality && a.text && b.text => {
+                left.program.and(right.program)
+            }
+            _ => self.as_number(left, first)?.and(self.as_number(right, next)?),
+        };
+        Ok(program.then(Step::Binary(function)).typed(Type::Boolean))
+    }
+
+    /// The keys of the levels that sort before or after `text`, as dates in ISO form do.
+    fn in_order(
+        &self,
+        categories: &Categories,
+        function: Binary,
+        text: &str,
+        place: &Expr,
+    ) -> Result<Vec<f64>> {
+        if !self.this_table_only {
+            return Err(self.invalid(place, "text has no order; list the levels after %in%"));
+        }
+        let labels = || categories.levels.iter().map(|level| level.label.as_str());
+        let rank = labels().position(|label| label == text).filter(|_| categories.ordered);
+        let holds = |at: usize, label: &str| {
+            let order = rank.map_or(label.cmp(text), |rank| at.cmp(&rank));
+            function.apply((order as i8).into(), 0.0) == 1.0
+        };
+        let levels = categories.levels.iter().enumerate().filter(|(at, l)| holds(*at, &l.label));
+        Ok(levels.flat_map(|(_, level)| level.keys.iter().map(|key| key.0)).collect())
+    }
+
+    /// Unlike `==`, `%in%` is never missing.
+    fn membership(&mut self, left: Typed, first: &Expr, list: &Expr) -> Result<Typed> {
+        let keys = self.keys(&left, first, list)?;
+        let if_missing = keys.iter().any(|key| key.is_nan()).into();
+        Ok(left.program.then(Step::one_of(keys, if_missing)).typed(Type::Boolean))
+    }
+
+    /// The values of `left` that mean the items of a list.
+    fn keys(&mut self, left: &Typed, first: &Expr, list: &Expr) -> Result<Vec<f64>> {
+        let mut keys = Vec::new();
+        for constant in self.constants(list)? {
+            match (&left.kind, &constant) {
+                (Type::Basis(_), _) => return Err(self.invalid(first, "this is several columns")),
+                (_, Constant::Number(value)) if value.is_nan() => keys.push(*value),
+                (Type::Categories(categories), _) => {
+                    if matches!(constant, Constant::Number(_)) {
+                        self.check_no_stray_cell(left)?;
+                    }
+                    let label = constant.label();
+                    match categories.levels.iter().find(|level| level.label == label) {
+                        Some(level) => keys.extend(level.keys.iter().map(|key| key.0)),
+                        None => keys.extend(categories.text.then(|| text_key(&label))),
+                    }
+                }
+                (_, Constant::Number(value)) => keys.push(*value),
+                (_, Constant::Text(text)) => {
+                    let value = cell::number(text, DecimalMark::Point).or(cell::boolean(text));
+                    keys.extend(value.filter(|value| !value.is_nan()));
+                }
+            }
+        }
+        Ok(keys)
+    }
+}

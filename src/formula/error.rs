@@ -1,0 +1,120 @@
+//! What can go wrong with a formula.
+
+use std::fmt;
+use std::ops::Range;
+
+use super::RowCounts;
+use crate::error::Error;
+use crate::table::names::quoted;
+use crate::text::printable;
+
+/// A stretch of a formula. It displays as the formula with a mark beneath.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Place {
+    text: String,
+    span: Range<usize>,
+}
+
+impl Place {
+    pub(super) fn new(text: &str, span: &Range<usize>) -> Self {
+        Self { text: text.into(), span: span.clone() }
+    }
+
+    /// The bytes of the formula that are at fault.
+    pub fn span(&self) -> Range<usize> {
+        self.span.clone()
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const CONTEXT: usize = 60;
+        let shown = |text: &str| -> Vec<char> {
+            printable(&text.replace(['\n', '\r', '\t'], " ")).chars().collect()
+        };
+        let before = shown(&self.text[..self.span.start]);
+        let rest = shown(&self.text[self.span.start..]);
+        let marked = shown(&self.text[self.span.clone()]).len().clamp(1, CONTEXT);
+        let (from, to) = (before.len().saturating_sub(CONTEXT), rest.len().min(marked + CONTEXT));
+        let lead = String::from_iter((from > 0).then_some(&'…').into_iter().chain(&before[from..]));
+        let tail = String::from_iter(rest[..to].iter().chain((to < rest.len()).then_some(&'…')));
+        let indent = lead.chars().count();
+        write!(f, "  {lead}{tail}\n  {:indent$}{}", "", "^".repeat(marked))
+    }
+}
+
+/// Why a formula could not be read or applied. Rows count from 1 below the header.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's message explains its fields")]
+pub enum FormulaError {
+    /// The text is not a formula.
+    #[error("cannot read the formula: {reason}\n{place}")]
+    Syntax { reason: String, place: Place },
+
+    /// The formula names a column that the table lacks.
+    #[error("there is no column {}; {hint}\n{place}", quoted(name))]
+    UnknownColumn { name: String, hint: String, place: Place },
+
+    /// Part of the formula has no meaning, or none for these data.
+    #[error("in the formula, {reason}\n{place}")]
+    Invalid { reason: String, place: Place },
+
+    /// The formula is past one of the limits on [`Formula`](crate::Formula).
+    #[error("the formula asks for {asked} {what}, but the limit is {limit}")]
+    TooLarge { what: &'static str, asked: u128, limit: usize },
+
+    /// A variable is infinite or undefined, as the logarithm of zero is.
+    #[error(
+        "{} is not finite in {count} {}, first in row {row}, where it is {value}; \
+         correct or leave out such rows",
+        quoted(variable), if *count == 1 { "row" } else { "rows" }
+    )]
+    NotFinite { variable: String, count: usize, row: usize, value: f64 },
+
+    /// A factor has nothing to contrast.
+    #[error(
+        "{} has only the level {} in the rows used, but needs two",
+        quoted(variable),
+        quoted(level)
+    )]
+    SingleLevel { variable: String, level: String },
+
+    /// New data have a level that the model never saw.
+    #[error(
+        "row {row} has level {} of {}, which the model has not seen",
+        quoted(level),
+        quoted(variable)
+    )]
+    UnseenLevel { variable: String, level: String, row: usize },
+
+    /// The response does not suit the model.
+    #[error("the response {} {reason}", quoted(response))]
+    Response { response: String, reason: String },
+
+    /// A factor to be coded in full is not in the formula.
+    #[error("{} is not a factor of the formula; {hint}", quoted(name))]
+    UnknownFactor { name: String, hint: String },
+
+    /// Every row was dropped.
+    #[error("no rows are left to fit: {counts}")]
+    NoRowsLeft { counts: RowCounts },
+
+    /// A field of a record is not of its input's type.
+    #[error("{} must be {expected}, but is {}", quoted(input), quoted(value))]
+    WrongType { input: String, value: String, expected: crate::ColumnType },
+}
+
+impl FormulaError {
+    pub(super) fn syntax(text: &str, span: &Range<usize>, reason: impl Into<String>) -> Error {
+        Self::Syntax { reason: reason.into(), place: Place::new(text, span) }.into()
+    }
+
+    pub(super) fn invalid(text: &str, span: &Range<usize>, reason: impl Into<String>) -> Error {
+        Self::Invalid { reason: reason.into(), place: Place::new(text, span) }.into()
+    }
+
+    pub(super) fn check_size(what: &'static str, asked: u128, limit: usize) -> Result<(), Self> {
+        if asked > limit as u128 { Err(Self::TooLarge { what, asked, limit }) } else { Ok(()) }
+    }
+}

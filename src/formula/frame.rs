@@ -1,0 +1,225 @@
+//! The rows of a table as a model sees them.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::design::sum_of;
+use super::input::Columns;
+use super::variable::{Evaluated, Fault, Variable};
+use super::{Encoding, FormulaError, Gap};
+use crate::data::{Data, Values};
+use crate::error::{Result, Row};
+use crate::table::Table;
+use crate::text::printable;
+
+/// How many of a table's rows a model used, and why the others were dropped.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct RowCounts {
+    /// The rows in the table.
+    pub total: usize,
+    /// The rows that were used.
+    pub used: usize,
+    /// The complete rows that had a weight, a frequency or a number of trials of zero.
+    pub weightless: usize,
+    /// Each variable that has gaps, with their number. One row may count under several.
+    pub missing: Vec<(String, usize)>,
+}
+
+impl fmt::Display for RowCounts {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} of {} rows used", self.used, self.total)?;
+        for (at, (variable, count)) in self.missing.iter().enumerate() {
+            write!(
+                f,
+                "{} {count} in {}",
+                if at == 0 { "; missing:" } else { "," },
+                printable(variable)
+            )?;
+        }
+        if self.weightless > 0 { write!(f, "; {} of zero weight", self.weightless) } else { Ok(()) }
+    }
+}
+
+/// A table's complete rows, encoded for a fit: R's model frame and model matrix in one.
+///
+/// It comes from [`Formula::frame`](crate::Formula::frame), or from [`Encoding::frame`] for a model
+/// that exists. Plain numeric columns are borrowed from the table.
+#[derive(Clone, Debug)]
+pub struct Frame<'t> {
+    encoding: Arc<Encoding>,
+    table: &'t Table,
+    data: Data<'t>,
+    rows: Vec<usize>,
+    counts: RowCounts,
+}
+
+/// The variables in the rows that can be fitted.
+pub(super) struct Selection<'t> {
+    pub predictors: Vec<Evaluated<'t>>,
+    pub companions: Vec<Evaluated<'t>>,
+    pub rows: Vec<usize>,
+    pub counts: RowCounts,
+}
+
+impl Encoding {
+    /// Encodes a table for a fit without learning anything new: the training table again, or another
+    /// part of the same data. A level that the encoding lacks is an error.
+    pub fn frame<'t>(self: &Arc<Self>, table: &'t Table) -> Result<Frame<'t>> {
+        let columns = Columns::bind(&self.inputs, table)?;
+        Frame::new(Arc::clone(self), table, Selection::new(self, &columns)?)
+    }
+}
+
+impl<'t> Selection<'t> {
+    pub fn new(encoding: &Encoding, columns: &Columns<'t>) -> Result<Self> {
+        let variables: Vec<&Variable> =
+            encoding.predictors().chain(encoding.companions()).collect();
+        let (mut values, faults) = evaluate(&variables, columns);
+        let total = columns.table.nrows();
+        let mut counts = RowCounts { total, ..RowCounts::default() };
+        let mut keep = vec![true; total];
+        for (variable, faults) in variables.iter().zip(&faults) {
+            let missing = |&&(_, fault): &&(usize, Fault)| fault == Fault::Missing;
+            let count = faults.iter().filter(missing).map(|&(row, _)| keep[row] = false).count();
+            if count > 0 && !counts.missing.iter().any(|(label, _)| *label == variable.label) {
+                counts.missing.push((variable.label.clone(), count));
+            }
+        }
+        let predictors = encoding.predictors().count();
+        let Roles { response, failures, weights, frequencies } =
+            Roles::of(encoding, values[predictors..].iter());
+        for (row, keep) in keep.iter_mut().enumerate().filter(|(_, keep)| **keep) {
+            let zero = |values: Option<&Evaluated<'_>>| values.is_some_and(|v| v.get(row) == 0.0);
+            *keep = !(zero(weights) || zero(frequencies) || (zero(failures) && zero(response)));
+            counts.weightless += usize::from(!*keep);
+        }
+        for ((variable, values), faults) in variables.iter().zip(&values).zip(&faults) {
+            let mut left = faults.iter().filter(|&&(row, _)| keep[row]);
+            if let Some(&(row, fault)) = left.next() {
+                let gap =
+                    Gap::new(variable, fault, values.get(row), |input| columns.cell(input, row));
+                return Err(gap.into_error(columns.table.row_number(row), 1 + left.count()));
+            }
+        }
+        let rows: Vec<usize> = (0..total).filter(|&row| keep[row]).collect();
+        counts.used = rows.len();
+        values.par_iter_mut().for_each(|values| values.keep(&rows));
+        let companions = values.split_off(predictors);
+        Ok(Self { predictors: values, companions, rows, counts })
+    }
+}
+
+/// Each variable's values, and its rows that have none.
+pub(super) fn evaluate<'t>(
+    variables: &[&Variable],
+    columns: &Columns<'t>,
+) -> (Vec<Evaluated<'t>>, Vec<Vec<(usize, Fault)>>) {
+    let both = |variable: &&Variable| {
+        let values = variable.evaluate(columns);
+        let faults = variable.faults(&values, columns);
+        (values, faults)
+    };
+    match columns.table.nrows() < super::input::ROWS_A_TASK {
+        true => variables.iter().map(both).unzip(),
+        false => variables.par_iter().map(both).unzip(),
+    }
+}
+
+/// Something for each of [`Encoding::companions`], by name.
+struct Roles<T> {
+    response: Option<T>,
+    failures: Option<T>,
+    weights: Option<T>,
+    frequencies: Option<T>,
+}
+
+impl<T> Roles<T> {
+    fn of(encoding: &Encoding, mut items: impl Iterator<Item = T>) -> Self {
+        let mut next_if = |present: bool| present.then(|| items.next()).flatten();
+        Self {
+            response: next_if(true),
+            failures: next_if(encoding.has_trials()),
+            weights: next_if(encoding.weights.is_some()),
+            frequencies: next_if(encoding.frequencies.is_some()),
+        }
+    }
+}
+
+fn values(column: Cow<'_, [f64]>) -> Values<'_> {
+    match column {
+        Cow::Borrowed(slice) => slice.into(),
+        Cow::Owned(vector) => vector.into(),
+    }
+}
+
+impl<'t> Frame<'t> {
+    pub(super) fn new(
+        encoding: Arc<Encoding>,
+        table: &'t Table,
+        selection: Selection<'t>,
+    ) -> Result<Self> {
+        let Selection { mut predictors, companions, rows, counts } = selection;
+        let offset = sum_of(predictors.split_off(encoding.variables.len()));
+        let roles = Roles::of(&encoding, companions.into_iter().map(Evaluated::into_numbers));
+        let (mut y, mut trials) = (roles.response.unwrap_or_default(), None);
+        if let Some(failures) = roles.failures {
+            if let Some(at) = y.iter().zip(&*failures).position(|(&a, &b)| a < 0.0 || b < 0.0) {
+                let response = encoding.response.label.clone();
+                let reason = format!("has a negative count in row {}", table.row_number(rows[at]));
+                return Err(FormulaError::Response { response, reason }.into());
+            }
+            let totals: Vec<f64> = y.iter().zip(&*failures).map(|(a, b)| a + b).collect();
+            y = y.iter().zip(&totals).map(|(successes, total)| successes / total).collect();
+            trials = Some(totals.into());
+        }
+        let mut data = Data::new(encoding.design(predictors, rows.len()), values(y));
+        data.names = Some(encoding.column_names.clone());
+        data.trials = trials;
+        data.weights = roles.weights.map(values);
+        data.frequencies = roles.frequencies.map(values);
+        data.offset = offset.map(values);
+        Ok(Self { encoding, table, data, rows, counts })
+    }
+
+    /// What the formula has learnt.
+    pub fn encoding(&self) -> &Arc<Encoding> {
+        &self.encoding
+    }
+
+    /// The design, response, weights and offset. A categorical response is the index of each row's
+    /// class among the [levels](Encoding::response_levels), and `cbind` is a proportion with trials.
+    pub fn data(&self) -> &Data<'t> {
+        &self.data
+    }
+
+    /// For a categorical response, each row's class as an index among its levels.
+    pub fn classes(&self) -> Option<Vec<usize>> {
+        self.encoding.response_levels()?;
+        Some(self.data.y().iter().map(|&class| class as usize).collect())
+    }
+
+    /// For each row of the data, its index in the table.
+    pub fn rows(&self) -> &[usize] {
+        &self.rows
+    }
+
+    /// How many rows were used, and what the others lacked.
+    pub fn counts(&self) -> &RowCounts {
+        &self.counts
+    }
+
+    /// The table that the rows came from.
+    pub fn table(&self) -> &'t Table {
+        self.table
+    }
+
+    /// The row of the table's source that a row of the data came from.
+    pub fn source_row(&self, index: usize) -> Row {
+        Row::Number(self.table.row_number(self.rows.get(index).copied().unwrap_or(index)))
+    }
+}

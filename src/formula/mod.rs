@@ -1,0 +1,172 @@
+//! R's model formulas, and the encoding that they learn from a table.
+//!
+//! Text is parsed (`lexer`, `parser`, `syntax`) and expanded to `terms`. Each variable is compiled
+//! against the table to a `program`, with its `levels` or `basis`. The result is an `encoding`, which
+//! turns a table into a `design` or a `frame`, and one `record` into a row.
+
+mod basis;
+mod compile;
+mod design;
+mod encoding;
+mod error;
+mod frame;
+mod gap;
+mod input;
+mod learn;
+mod levels;
+mod lexer;
+mod parser;
+mod program;
+mod record;
+mod spline;
+mod subset;
+mod syntax;
+mod terms;
+mod variable;
+
+pub use design::Encoded;
+pub use encoding::{Encoding, Term};
+pub use error::{FormulaError, Place};
+pub use frame::{Frame, RowCounts};
+pub use gap::Gap;
+pub use input::Input;
+pub use subset::Condition;
+
+use crate::error::Result;
+
+/// A model formula in R's notation, with the columns that play other parts in the model.
+///
+/// Wherever a formula is wanted, its text will do. Mistakes are reported when it meets a table.
+///
+/// ```
+/// use glmfit::{Formula, Table};
+///
+/// let table = Table::new()
+///     .with("cost", [410.0, 380.0, 950.0, 720.0])?
+///     .with("claims", [2, 1, 3, 1])?
+///     .with("cover", ["basic", "basic", "full", "full"])?
+///     .with("age", [30, 52, 41, 24])?;
+/// let frame = Formula::new("cost ~ cover * log(age)").weights("claims").frame(&table)?;
+/// assert_eq!(frame.encoding().column_names(), ["coverfull", "log(age)", "coverfull:log(age)"]);
+/// # Ok::<(), glmfit::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Formula {
+    text: String,
+    weights: Option<String>,
+    frequencies: Option<String>,
+    required: Vec<String>,
+    event: Option<String>,
+    full_factors: Vec<String>,
+    categorical_response: bool,
+    without_intercept: bool,
+}
+
+impl Formula {
+    /// The most bytes in a formula's text.
+    pub const MAX_LENGTH: usize = 1_000_000;
+    /// How deeply brackets, calls and signs may nest.
+    pub const MAX_NESTING: usize = 32;
+    /// The most terms, and the most columns, that a formula may expand to.
+    pub const MAX_COLUMNS: usize = 50_000;
+
+    /// A formula such as `claims ~ age + region + offset(log(years))`.
+    pub fn new(text: impl Into<String>) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
+
+    /// Takes [prior weights](crate::Data::weights) from a column, which `.` leaves out.
+    #[must_use]
+    pub fn weights(mut self, column: impl Into<String>) -> Self {
+        self.weights = Some(column.into());
+        self
+    }
+
+    /// Takes [frequencies](crate::Data::frequencies) from a column, which `.` leaves out.
+    /// Knots, centres and polynomial bases are those of the rows written out in full.
+    #[must_use]
+    pub fn frequencies(mut self, column: impl Into<String>) -> Self {
+        self.frequencies = Some(column.into());
+        self
+    }
+
+    /// Drops the rows that miss a column which is not a term, such as a cluster. `.` leaves it out.
+    #[must_use]
+    pub fn require(mut self, column: impl Into<String>) -> Self {
+        self.required.push(column.into());
+        self
+    }
+
+    /// Names the level of a two-level response whose probability is modelled. By default it is the
+    /// second.
+    #[must_use]
+    pub fn event(mut self, level: impl Into<String>) -> Self {
+        self.event = Some(level.into());
+        self
+    }
+
+    /// Gives a factor a column for every level, with no reference, as a penalised fit may want.
+    /// `variable` is a factor as the formula writes it, or the column that it is made from.
+    #[must_use]
+    pub fn code_in_full(mut self, variable: impl Into<String>) -> Self {
+        self.full_factors.push(variable.into());
+        self
+    }
+
+    /// Takes a numeric response as classes, as if it were written in `factor()`.
+    #[must_use]
+    pub fn categorical_response(mut self) -> Self {
+        self.categorical_response = true;
+        self
+    }
+
+    /// Removes the intercept, as `- 1` does.
+    #[must_use]
+    pub fn without_intercept(mut self) -> Self {
+        self.without_intercept = true;
+        self
+    }
+
+    /// The text as it was given.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The names of the columns that a table must have, or `None` if `.` asks for all of them.
+    /// This also checks the syntax, before any data are read.
+    pub fn columns(&self) -> Result<Option<Vec<String>>> {
+        let (response, right) = parser::formula(&self.text)?;
+        let mut names = response.names();
+        names.extend(right.names());
+        names.extend(self.other_columns());
+        Ok((!names.contains(&".")).then(|| names.into_iter().map(Into::into).collect()))
+    }
+
+    fn other_columns(&self) -> impl Iterator<Item = &str> {
+        self.weights.iter().chain(&self.frequencies).chain(&self.required).map(String::as_str)
+    }
+}
+
+impl From<&str> for Formula {
+    fn from(text: &str) -> Self {
+        Self::new(text)
+    }
+}
+
+impl From<String> for Formula {
+    fn from(text: String) -> Self {
+        Self::new(text)
+    }
+}
+
+impl From<&String> for Formula {
+    fn from(text: &String) -> Self {
+        Self::new(text)
+    }
+}
+
+impl From<&Formula> for Formula {
+    fn from(formula: &Formula) -> Self {
+        formula.clone()
+    }
+}

@@ -1,0 +1,45 @@
+//! Choosing rows by a condition.
+
+use super::compile::{Compiler, Type};
+use super::parser;
+use super::syntax::Expr;
+use crate::error::Result;
+use crate::table::Table;
+
+/// A test of each row in the notation of formulas, such as `age >= 18 & region %in% c("N", "S")`.
+#[derive(Clone, Debug)]
+pub struct Condition {
+    text: String,
+    expression: Expr,
+}
+
+impl Condition {
+    /// Checks the syntax.
+    pub fn parse(text: &str) -> Result<Self> {
+        Ok(Self { text: text.into(), expression: parser::expression(text)? })
+    }
+
+    /// The names of the columns that it reads.
+    pub fn columns(&self) -> Vec<&str> {
+        self.expression.names()
+    }
+
+    /// The rows for which it is true. Those for which it is missing are left out, as in R.
+    pub fn select(&self, table: &Table) -> Result<Table> {
+        let mut compiler = Compiler::new(&self.text, table);
+        compiler.this_table_only = true;
+        let typed = compiler.compile(&self.expression)?;
+        if !matches!(typed.kind, Type::Boolean) {
+            return Err(compiler.invalid(&self.expression, "a condition must be true or false"));
+        }
+        let keep = compiler.columns.map(&typed.program, |truth| truth == 1.0);
+        Ok(table.filter(|row| keep[row]))
+    }
+}
+
+impl Table {
+    /// The rows for which a [`Condition`] is true.
+    pub fn subset(&self, condition: &str) -> Result<Self> {
+        Condition::parse(condition)?.select(self)
+    }
+}

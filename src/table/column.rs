@@ -1,0 +1,296 @@
+//! One column of a table.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::cell;
+use super::factor::Factor;
+
+/// What a column holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ColumnType {
+    /// Numbers.
+    Numeric,
+    /// True or false.
+    Boolean,
+    /// Text, taken as the levels of a factor.
+    Categorical,
+}
+
+impl fmt::Display for ColumnType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Numeric => "numeric",
+            Self::Boolean => "boolean",
+            Self::Categorical => "categorical",
+        })
+    }
+}
+
+/// One cell of a table or field of a record.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Value<'a> {
+    /// No value.
+    Missing,
+    /// A number. NaN counts as missing.
+    Number(f64),
+    /// True or false.
+    Boolean(bool),
+    /// Text.
+    Text(&'a str),
+}
+
+impl fmt::Display for Value<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Missing => f.pad("NA"),
+            Self::Number(value) => f.pad(&cell::label(value)),
+            Self::Boolean(value) => f.pad(if value { "TRUE" } else { "FALSE" }),
+            Self::Text(text) => f.pad(text),
+        }
+    }
+}
+
+impl From<f64> for Value<'_> {
+    fn from(value: f64) -> Self {
+        if value.is_nan() { Self::Missing } else { Self::Number(value) }
+    }
+}
+
+impl From<i32> for Value<'_> {
+    fn from(value: i32) -> Self {
+        Self::Number(value.into())
+    }
+}
+
+impl From<bool> for Value<'_> {
+    fn from(value: bool) -> Self {
+        Self::Boolean(value)
+    }
+}
+
+impl<'a> From<&'a str> for Value<'a> {
+    fn from(text: &'a str) -> Self {
+        Self::Text(text)
+    }
+}
+
+impl<'a, T: Into<Value<'a>>> From<Option<T>> for Value<'a> {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::Missing, Into::into)
+    }
+}
+
+/// The cells of one column.
+///
+/// Made with `From` or `collect` out of `f64`, `i32`, `bool`, `&str` or `String` values, or options
+/// of them. `None` and NaN are missing.
+#[derive(Clone, Debug)]
+pub struct Column(pub(super) Cells);
+
+#[derive(Clone, Debug)]
+pub(super) enum Cells {
+    /// Booleans are 0 and 1, and NaN is missing. `typed` keeps a spelling that the values lose.
+    Values {
+        values: Vec<f64>,
+        boolean: bool,
+        typed: Option<Factor>,
+    },
+    Text(Factor),
+}
+
+impl Column {
+    /// What the column holds.
+    pub fn column_type(&self) -> ColumnType {
+        match self.0 {
+            Cells::Values { boolean: false, .. } => ColumnType::Numeric,
+            Cells::Values { boolean: true, .. } => ColumnType::Boolean,
+            Cells::Text(_) => ColumnType::Categorical,
+        }
+    }
+
+    /// The number of cells, missing ones included.
+    pub fn len(&self) -> usize {
+        match &self.0 {
+            Cells::Values { values, .. } => values.len(),
+            Cells::Text(factor) => factor.codes.len(),
+        }
+    }
+
+    /// Whether there are no cells.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The cell at an index from 0, which is missing past the end.
+    pub fn get(&self, row: usize) -> Value<'_> {
+        match &self.0 {
+            _ if row >= self.len() => Value::Missing,
+            Cells::Values { values, boolean: true, .. } if !values[row].is_nan() => {
+                Value::Boolean(values[row] != 0.0)
+            }
+            Cells::Values { values, .. } => values[row].into(),
+            Cells::Text(factor) => factor.label(row).into(),
+        }
+    }
+
+    /// The values of a numeric column, or 0 and 1 for a boolean one. NaN is missing.
+    pub fn numbers(&self) -> Option<&[f64]> {
+        match &self.0 {
+            Cells::Values { values, .. } => Some(values),
+            Cells::Text(_) => None,
+        }
+    }
+
+    /// The levels of a categorical column, the reference first.
+    pub fn levels(&self) -> Option<&[String]> {
+        match &self.0 {
+            Cells::Values { .. } => None,
+            Cells::Text(factor) => Some(&factor.levels),
+        }
+    }
+
+    pub(super) fn from_values(values: Vec<f64>, boolean: bool) -> Self {
+        Self(Cells::Values { values, boolean, typed: None })
+    }
+
+    pub(super) fn declared(factor: Factor) -> Self {
+        Self(Cells::Text(Factor { declared: true, ..factor }))
+    }
+
+    /// Text of no stated type is numeric or boolean if every cell is, and stays text otherwise.
+    pub(super) fn guessed(mut factor: Factor) -> Self {
+        let present: Vec<usize> = (0..factor.levels.len())
+            .filter(|&level| !cell::is_missing_number(&factor.levels[level]))
+            .collect();
+        if present.is_empty() && !factor.levels.is_empty() {
+            return Self(Cells::Text(factor));
+        }
+        let numbers = factor.parse(|level| cell::number(level, factor.decimal));
+        let boolean = numbers.is_err();
+        let Ok(values) = numbers.or_else(|_| factor.parse(cell::boolean)) else {
+            return Self(Cells::Text(factor));
+        };
+        let spelt = boolean || factor.levels.iter().any(|level| cell::is_code(level.as_bytes()));
+        factor.keep_levels(&present);
+        Self(Cells::Values { values, boolean, typed: spelt.then_some(factor) })
+    }
+
+    /// Whether these are numbers spelt as codes, such as `01`.
+    pub(crate) fn has_codes(&self) -> bool {
+        matches!(self.0, Cells::Values { boolean: false, typed: Some(_), .. })
+    }
+
+    /// The cells as numbers, or as 0 and 1 if `as_boolean`; else the first row that is not one.
+    pub(crate) fn to_values(&self, as_boolean: bool) -> Result<Cow<'_, [f64]>, usize> {
+        match &self.0 {
+            Cells::Values { values, boolean: false, .. } if as_boolean => {
+                let other = |value: &f64| !(value.is_nan() || *value == 0.0 || *value == 1.0);
+                values.iter().position(other).map_or(Ok(values.into()), Err)
+            }
+            Cells::Values { values, .. } => Ok(values.into()),
+            Cells::Text(factor) if as_boolean => factor.parse(cell::boolean_or_bit).map(Cow::Owned),
+            Cells::Text(factor) => {
+                factor.parse(|level| cell::number(level, factor.decimal)).map(Cow::Owned)
+            }
+        }
+    }
+
+    /// The cells as levels, spelt as they were typed.
+    pub(crate) fn to_factor(&self) -> Cow<'_, Factor> {
+        match &self.0 {
+            Cells::Text(factor) | Cells::Values { typed: Some(factor), .. } => {
+                Cow::Borrowed(factor)
+            }
+            Cells::Values { values, boolean: true, .. } => {
+                Cow::Owned(Factor::from_numbers(values, |bit| Value::from(bit != 0.0).to_string()))
+            }
+            Cells::Values { values, .. } => Cow::Owned(Factor::from_numbers(values, cell::label)),
+        }
+    }
+
+    pub(super) fn converted(&self, kind: ColumnType) -> Result<Self, usize> {
+        if kind == ColumnType::Categorical {
+            return Ok(Self::declared(self.to_factor().into_owned()));
+        }
+        let boolean = kind == ColumnType::Boolean;
+        Ok(Self::from_values(self.to_values(boolean)?.into_owned(), boolean))
+    }
+
+    pub(super) fn take(&self, rows: &[usize]) -> Self {
+        match &self.0 {
+            Cells::Values { values, boolean, typed } => Self(Cells::Values {
+                values: rows.iter().map(|&row| values[row]).collect(),
+                boolean: *boolean,
+                typed: typed.as_ref().map(|factor| factor.take(rows)),
+            }),
+            // Numbers that were text only for a stray cell are numbers again once its row has gone.
+            Cells::Text(factor) if factor.stray_cell().is_some() => {
+                Self::guessed(factor.take(rows))
+            }
+            Cells::Text(factor) => Self(Cells::Text(factor.take(rows))),
+        }
+    }
+}
+
+/// Lets a column be collected from a type of cell, or from options of it.
+macro_rules! collect_from {
+    ($($cell:ty),+ => |$cells:ident| $column:expr) => {$(
+        impl<'a> FromIterator<Option<$cell>> for Column {
+            fn from_iter<I: IntoIterator<Item = Option<$cell>>>(cells: I) -> Self {
+                let $cells = cells.into_iter();
+                $column
+            }
+        }
+
+        impl<'a> FromIterator<$cell> for Column {
+            fn from_iter<I: IntoIterator<Item = $cell>>(cells: I) -> Self {
+                cells.into_iter().map(Some).collect()
+            }
+        }
+    )+};
+}
+
+fn or_nan(cell: Option<impl Into<f64>>) -> f64 {
+    cell.map_or(f64::NAN, Into::into)
+}
+
+collect_from!(f64, i32 => |cells| Self::from_values(cells.map(or_nan).collect(), false));
+collect_from!(bool => |cells| Self::from_values(cells.map(or_nan).collect(), true));
+collect_from!(&'a str, String => |cells| Self::declared(Factor::from_labels(cells)));
+
+impl<T> From<Vec<T>> for Column
+where
+    Self: FromIterator<T>,
+{
+    fn from(cells: Vec<T>) -> Self {
+        cells.into_iter().collect()
+    }
+}
+
+impl<T, const N: usize> From<[T; N]> for Column
+where
+    Self: FromIterator<T>,
+{
+    fn from(cells: [T; N]) -> Self {
+        cells.into_iter().collect()
+    }
+}
+
+impl<T: Clone> From<&[T]> for Column
+where
+    Self: FromIterator<T>,
+{
+    fn from(cells: &[T]) -> Self {
+        cells.iter().cloned().collect()
+    }
+}
+
+impl From<ndarray::Array1<f64>> for Column {
+    fn from(values: ndarray::Array1<f64>) -> Self {
+        values.into_iter().collect()
+    }
+}

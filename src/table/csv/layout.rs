@@ -1,0 +1,90 @@
+//! What the first rows of a file say about the rest: its dialect, header and decimal mark.
+
+use super::CsvOptions;
+use super::records::{Records, text};
+use crate::table::{DecimalMark, TableError, cell};
+
+/// How far down the header may be.
+const HEADER_SEARCH_ROWS: usize = 30;
+/// How many rows the sniffer scores, and the most text that it sees.
+const SNIFFED_ROWS: usize = 50;
+const SNIFFED_BYTES: usize = 1 << 18;
+/// How many rows suggest the decimal mark and the types.
+const SAMPLE_ROWS: usize = 1000;
+
+pub(super) struct Layout {
+    pub delimiter: u8,
+    pub decimal: DecimalMark,
+    pub header: Vec<String>,
+    /// Where the text below the header starts.
+    pub body: usize,
+    /// The first rows below the header.
+    pub sample: Vec<Vec<String>>,
+}
+
+impl Layout {
+    pub fn of(start: &[u8], options: &CsvOptions) -> Result<Self, TableError> {
+        let refusal = |reason: &str| TableError::Format { format: "CSV", reason: reason.into() };
+        if start.trim_ascii().is_empty() {
+            return Err(refusal("it is empty"));
+        }
+        if start.iter().take(1024).any(|&byte| byte == 0) {
+            return Err(refusal("it is not UTF-8 text, nor UTF-16 with a byte-order mark"));
+        }
+        let mut sniffer = csv_nose::Sniffer::new();
+        sniffer.sample_size(csv_nose::SampleSize::Records(SNIFFED_ROWS));
+        if let Some(delimiter) = options.delimiter {
+            sniffer.delimiter(delimiter);
+        }
+        let sniffed = (sniffer.sniff_bytes(&start[..start.len().min(SNIFFED_BYTES)]))
+            .map_err(|error| refusal(&error.to_string()))?;
+        let delimiter = sniffed.dialect.delimiter;
+
+        let (mut records, mut rows, mut ends) = (Records::new(start, delimiter), vec![], vec![]);
+        while let Some(record) = records.next().filter(|_| rows.len() < SAMPLE_ROWS) {
+            if !record.is_blank() {
+                rows.push((0..record.len()).map(|at| text(record.cell(at)).into()).collect());
+                ends.push(records.consumed);
+            }
+        }
+        let at =
+            header_row(&rows, sniffed.num_fields).ok_or_else(|| refusal("it has no header"))?;
+        let sample = rows.split_off(at + 1);
+        let decimal = options.decimal.unwrap_or_else(|| decimal_mark(&sample));
+        Ok(Self { delimiter, decimal, header: rows.swap_remove(at), body: ends[at], sample })
+    }
+}
+
+/// The first row, unless it is a title: a row that a fuller row of names follows. The first cell
+/// does not count, since R leaves it empty above row names.
+fn header_row(rows: &[Vec<String>], width: usize) -> Option<usize> {
+    let filled = |row: &[String]| row[1..].iter().filter(|cell| !cell.is_empty()).count();
+    let is_number = |cell: &String| cell.replacen(',', ".", 1).parse::<f64>().is_ok();
+    let is_comment = |row: &[String]| row[0].starts_with('#') && row.len() != width;
+    let mut candidates =
+        (rows.iter().enumerate()).skip_while(|(_, row)| is_comment(row)).take(HEADER_SEARCH_ROWS);
+    let (mut header, mut names) = candidates.next()?;
+    for (at, row) in candidates.filter(|(_, row)| row.len() == width) {
+        let bare_title = filled(names) == 0 && !names[0].is_empty();
+        if filled(row) > filled(names) && (bare_title || !row.iter().any(is_number)) {
+            (header, names) = (at, row);
+        }
+    }
+    Some(header)
+}
+
+/// The mark that more cells show beyond doubt. `1,234` shows nothing, as it may be grouped digits.
+fn decimal_mark(rows: &[Vec<String>]) -> DecimalMark {
+    let count = |sign: char, mark: DecimalMark| {
+        let shows = |cell: &&String| {
+            cell.trim_start_matches('-').split_once(sign).is_some_and(|(whole, fraction)| {
+                let grouped = fraction.len() == 3 && matches!(whole.len(), 1..=3) && whole != "0";
+                !grouped && cell::number(cell, mark).is_some_and(f64::is_finite)
+            })
+        };
+        rows.iter().flatten().filter(shows).count()
+    };
+    let commas = count(',', DecimalMark::Comma);
+    let by_comma = commas > 0 && commas > count('.', DecimalMark::Point);
+    if by_comma { DecimalMark::Comma } else { DecimalMark::Point }
+}

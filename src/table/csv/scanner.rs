@@ -1,0 +1,270 @@
+//! Reading text in waves of chunks, which are parsed in parallel and joined in order.
+
+use std::io::Read;
+
+use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
+use rayon::prelude::*;
+
+use super::CsvOptions;
+use super::chunk::{Chunk, Part, Plan, PlannedColumn};
+use super::layout::Layout;
+use super::records::unreadable;
+use crate::table::factor::Dictionary;
+use crate::table::names::Names;
+use crate::table::{Column, ColumnType, MISSING, Table, TableError, cell};
+
+const CHUNK_BYTES: usize = 1 << 18;
+/// Fixed, so that batches are the same on any number of threads.
+const WAVE_BYTES: usize = 32 * CHUNK_BYTES;
+const MAX_ROW_MIB: usize = 8;
+
+pub(super) struct Scanner<R> {
+    source: Source<R>,
+    plan: Plan,
+    unread: Vec<String>,
+    gathered: Vec<Gathered>,
+    /// The rows given out in earlier tables, and those gathered since.
+    earlier_rows: usize,
+    rows: usize,
+    lost_spellings: bool,
+    ends_with_total_label: bool,
+}
+
+struct Source<R> {
+    reader: DecodeReaderBytes<R, Vec<u8>>,
+    /// Text that is still to be parsed. It starts at the start of a row.
+    text: Vec<u8>,
+    ended: bool,
+}
+
+/// One column so far: its values, or its codes.
+#[derive(Default)]
+struct Gathered {
+    values: Vec<f64>,
+    codes: Vec<u32>,
+    dictionary: Dictionary,
+}
+
+impl<R: Read> Source<R> {
+    fn fill(&mut self) -> Result<(), TableError> {
+        if !self.ended {
+            let mut wave = self.reader.by_ref().take(WAVE_BYTES as u64);
+            self.ended = wave.read_to_end(&mut self.text).map_err(unreadable)? < WAVE_BYTES;
+            if self.ended {
+                self.text.push(b'\n');
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<R: Read> Scanner<R> {
+    pub fn new(reader: R, options: &CsvOptions) -> Result<Self, TableError> {
+        let reader =
+            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader);
+        let mut source = Source { reader, text: Vec::new(), ended: false };
+        source.fill()?;
+        let layout = Layout::of(&source.text, options)?;
+        source.text.drain(..layout.body);
+        let (columns, unread) = choose_columns(&layout, options)?;
+        let gathered = columns.iter().map(|_| Gathered::default()).collect();
+        let plan = Plan {
+            delimiter: layout.delimiter,
+            decimal: layout.decimal,
+            width: layout.header.len(),
+            missing: options.missing.clone(),
+            keep_empty_rows: options.keep_empty_rows,
+            columns,
+        };
+        let (earlier_rows, rows, lost_spellings, ends_with_total_label) = (0, 0, false, false);
+        Ok(Self {
+            source,
+            plan,
+            unread,
+            gathered,
+            earlier_rows,
+            rows,
+            lost_spellings,
+            ends_with_total_label,
+        })
+    }
+
+    /// Starts out knowing which columns an earlier reading found to be text.
+    pub fn with_plan_of(self, earlier: Self) -> Self {
+        let gathered = earlier.plan.columns.iter().map(|_| Gathered::default()).collect();
+        Self { plan: earlier.plan, gathered, ..self }
+    }
+
+    /// Whether a column turned out to be text after some of its cells were gathered as numbers.
+    pub fn lost_spellings(&self) -> bool {
+        self.lost_spellings
+    }
+
+    pub fn ends_with_total_label(&self) -> bool {
+        self.ends_with_total_label
+    }
+
+    /// Gathers the next wave of rows. False if the text has run out.
+    pub fn advance(&mut self) -> Result<bool, TableError> {
+        let rows_before = self.rows;
+        while self.rows == rows_before && !(self.source.ended && self.source.text.is_empty()) {
+            let (mut chunks, mut consumed) = parse_wave(&self.plan, &self.source.text);
+            if self.replan(&chunks)? {
+                (chunks, consumed) = parse_wave(&self.plan, &self.source.text);
+            }
+            self.gather(&chunks);
+            let left = self.source.text.len() - consumed;
+            if left > MAX_ROW_MIB << 20 || (left > 0 && self.source.ended) {
+                let row = self.earlier_rows + self.rows + 1;
+                return Err(TableError::UnendingRow { row, limit: MAX_ROW_MIB });
+            }
+            self.source.text.drain(..consumed);
+            self.source.fill()?;
+        }
+        Ok(self.rows > rows_before)
+    }
+
+    /// Reports faulty rows, and turns to text each column whose numbers were a wrong guess.
+    fn replan(&mut self, chunks: &[Chunk]) -> Result<bool, TableError> {
+        let (mut first_row, mut changed) = (self.earlier_rows + self.rows + 1, false);
+        for chunk in chunks {
+            for (column, part) in self.plan.columns.iter_mut().zip(&chunk.parts) {
+                let Part::Numbers { stray: Some((row, cell)), .. } = part else { continue };
+                if let Some(expected) = column.declared {
+                    let (column, row, cell) = (column.name.clone(), first_row + row, cell.clone());
+                    return Err(TableError::WrongType { column, row, cell, expected });
+                }
+                (column.as_numbers, changed) = (false, true);
+            }
+            first_row += chunk.rows;
+            if let Some(found) = chunk.ragged {
+                let (expected, delimiter) = (self.plan.width, self.plan.delimiter.into());
+                return Err(TableError::Ragged { row: first_row, found, expected, delimiter });
+            }
+        }
+        self.lost_spellings |= changed && self.rows > 0;
+        Ok(changed)
+    }
+
+    fn gather(&mut self, chunks: &[Chunk]) {
+        let plan = &self.plan;
+        self.gathered.par_iter_mut().enumerate().for_each(|(column, gathered)| {
+            chunks.iter().for_each(|chunk| gathered.append(&chunk.parts[column], plan));
+        });
+        for chunk in chunks.iter().filter(|chunk| chunk.rows > 0) {
+            self.rows += chunk.rows;
+            self.ends_with_total_label = chunk.ends_with_total_label;
+        }
+    }
+
+    /// The rows gathered since the last table.
+    pub fn take_table(&mut self) -> Result<Table, TableError> {
+        let decimal = self.plan.decimal;
+        let finish = |(gathered, planned): (&mut Gathered, &PlannedColumn)| {
+            let Gathered { values, codes, dictionary } = std::mem::take(gathered);
+            match (planned.as_numbers, planned.declared) {
+                (true, _) => Column::from_values(values, false),
+                (false, Some(_)) => Column::declared(dictionary.into_factor(codes, decimal)),
+                (false, None) => Column::guessed(dictionary.into_factor(codes, decimal)),
+            }
+        };
+        let columns = self.gathered.par_iter_mut().zip(&self.plan.columns).map(finish).collect();
+        let (rows, unread) = (std::mem::take(&mut self.rows), self.unread.clone());
+        let mut table =
+            Table { columns, rows, unread, ..Table::new() }.numbered_after(self.earlier_rows);
+        self.earlier_rows += rows;
+        for (position, planned) in self.plan.columns.iter().enumerate() {
+            table.names.push(planned.name.clone())?;
+            if planned.declared == Some(ColumnType::Boolean) {
+                table.columns[position] = (table.columns[position].converted(ColumnType::Boolean))
+                    .map_err(|row| table.wrong_type(position, row, ColumnType::Boolean))?;
+            }
+        }
+        Ok(table)
+    }
+}
+
+impl Gathered {
+    fn append(&mut self, part: &Part, plan: &Plan) {
+        match part {
+            Part::Numbers { values, .. } => self.values.extend_from_slice(values),
+            Part::Text { codes, cells } => {
+                let mut new_codes = vec![MISSING; cells.len()];
+                for (cell, &code) in cells {
+                    new_codes[code as usize] = plan.code(cell, |label| self.dictionary.code(label));
+                }
+                self.codes.extend(codes.iter().map(|&code| new_codes[code as usize]));
+            }
+        }
+    }
+}
+
+/// Parses the complete rows of `text`, and says where they end.
+///
+/// Chunks are cut at line breaks in the hope that none is inside quotes. If one is, the chunk before
+/// it ends unfinished, and the rest of the wave is parsed again in one piece.
+fn parse_wave(plan: &Plan, text: &[u8]) -> (Vec<Chunk>, usize) {
+    let is_break = |byte: &u8| matches!(byte, b'\n' | b'\r');
+    let end = text.iter().rposition(is_break).map_or(0, |at| at + 1);
+    let mut cuts = vec![0];
+    while let Some(&start) = cuts.last().filter(|&&start| start < end) {
+        let from = (start + CHUNK_BYTES).min(end - 1);
+        cuts.push(text[from..].iter().position(is_break).map_or(end, |at| from + at + 1));
+    }
+    let mut chunks: Vec<Chunk> =
+        cuts.par_windows(2).map(|cut| plan.parse(&text[cut[0]..cut[1]])).collect();
+    let mut unfinished = chunks.iter().enumerate();
+    let Some((at, offset)) = unfinished.find_map(|(at, chunk)| Some((at, chunk.unfinished?)))
+    else {
+        return (chunks, end);
+    };
+    let start = cuts[at] + offset;
+    let rest = plan.parse(&text[start..end]);
+    let consumed = rest.unfinished.map_or(end, |offset| start + offset);
+    chunks.truncate(at + 1);
+    chunks.push(rest);
+    (chunks, consumed)
+}
+
+/// The columns to read, and the names of the others. A column without a name is neither.
+fn choose_columns(
+    layout: &Layout,
+    options: &CsvOptions,
+) -> Result<(Vec<PlannedColumn>, Vec<String>), TableError> {
+    let (mut names, mut columns) = (Names::default(), Vec::new());
+    for (cell, name) in layout.header.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
+        names.push(name.clone())?;
+        columns.push(PlannedColumn { name: name.clone(), cell, declared: None, as_numbers: false });
+    }
+    let mut wanted = vec![options.columns.is_none(); columns.len()];
+    for name in options.columns.iter().flatten() {
+        names.alike(name).iter().for_each(|&position| wanted[position] = true);
+    }
+    for (name, kind) in &options.types {
+        let position = names.position(name, &[])?;
+        (columns[position].declared, wanted[position]) = (Some(*kind), true);
+    }
+    let (mut read, mut unread) = (Vec::new(), Vec::new());
+    for (mut column, wanted) in columns.into_iter().zip(wanted) {
+        if !wanted {
+            unread.push(column.name);
+            continue;
+        }
+        column.as_numbers = match column.declared {
+            Some(kind) => kind == ColumnType::Numeric,
+            None => starts_with_numbers(layout, column.cell, options),
+        };
+        read.push(column);
+    }
+    Ok((read, unread))
+}
+
+/// Whether the sample has a number in this column, or nothing at all. Words alone may be levels,
+/// even those that spell a missing number.
+fn starts_with_numbers(layout: &Layout, column: usize, options: &CsvOptions) -> bool {
+    let mut cells = (layout.sample.iter().filter_map(|row| row.get(column)))
+        .filter(|cell| !cell::is_missing_text(cell) && !options.missing.contains(cell))
+        .peekable();
+    cells.peek().is_none()
+        || cells.any(|cell| cell::number(cell, layout.decimal).is_some_and(|value| !value.is_nan()))
+}

@@ -1,0 +1,101 @@
+//! What can go wrong with a table.
+
+use super::ColumnType;
+use super::names::quoted;
+
+/// Why a table could not be read, changed or used. Rows count from 1 below the header.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's message explains its fields")]
+pub enum TableError {
+    /// The source could not be opened or read.
+    #[error("cannot read {}: {cause}", quoted(name))]
+    Io { name: String, cause: std::io::Error },
+
+    /// The source is not a table in the format that was expected.
+    #[error("cannot read the data as {format}: {reason}")]
+    Format { format: &'static str, reason: String },
+
+    /// A row is longer or shorter than the header.
+    #[error(
+        "row {row} has {found} cells, but the header has {expected}; \
+         fill the row, or put quotes around a cell that holds the delimiter {delimiter:?}"
+    )]
+    Ragged { row: usize, found: usize, expected: usize, delimiter: char },
+
+    /// A quoted cell runs to the end of the file, or a row past the limit on its size.
+    #[error("row {row} does not end, or is over {limit} MiB long; look for an unclosed quote")]
+    UnendingRow { row: usize, limit: usize },
+
+    /// The last row sums the others.
+    #[error("row {row} is a total of the rows above it, not an observation; delete it")]
+    TotalRow { row: usize },
+
+    /// Two columns share a name.
+    #[error("two columns are named {}; rename the repeated one", quoted(name))]
+    RepeatedName { name: String },
+
+    /// No column has this name.
+    #[error("there is no column {}; {hint}", quoted(name))]
+    UnknownColumn { name: String, hint: String },
+
+    /// A name matches several columns, and none in its own letter case.
+    #[error("{} could be {} or {}; type it exactly", quoted(name), quoted(first), quoted(second))]
+    AmbiguousName { name: String, first: String, second: String },
+
+    /// A new column is longer or shorter than the table.
+    #[error("column {} has {found} rows, but the table has {expected}", quoted(column))]
+    Length { column: String, found: usize, expected: usize },
+
+    /// A cell is not of its column's stated type.
+    #[error(
+        "column {} must be {expected}, but row {row} holds {}; \
+         correct the cell, or name it as a missing value",
+        quoted(column),
+        quoted(cell)
+    )]
+    WrongType { column: String, row: usize, cell: String, expected: ColumnType },
+
+    /// A column of numbers or booleans has a cell that is neither one nor missing.
+    #[error(
+        "column {name} looks {expected}, but row {row} holds {}; correct the cell, \
+         name it as a missing value, or write factor() around {name} if these are categories",
+        quoted(cell), name = quoted(column)
+    )]
+    StrayCell { column: String, row: usize, cell: String, expected: ColumnType },
+
+    /// Two levels may be one.
+    #[error(
+        "column {name} has {} and, in row {row}, {}, which differ only in case; \
+         spell them alike, or write factor() around {name} to keep them apart",
+        quoted(first), quoted(second), name = quoted(column)
+    )]
+    LevelsDifferInCase { column: String, row: usize, first: String, second: String },
+
+    /// Nearly every row has a level of its own.
+    #[error(
+        "column {name} has {levels} different values in {rows} rows, such as {} in row {row}, \
+         so it looks like an identifier; leave it out, or write factor() around {name}",
+        quoted(cell), name = quoted(column)
+    )]
+    Identifier { column: String, levels: usize, rows: usize, row: usize, cell: String },
+
+    /// A factor has no such level.
+    #[error("{} has no level {}; {hint}", quoted(column), quoted(level))]
+    UnknownLevel { column: String, level: String, hint: String },
+
+    /// An order of levels leaves out one that occurs.
+    #[error("row {row} of {} holds {}, which the levels given omit", quoted(column), quoted(level))]
+    OmittedLevel { column: String, row: usize, level: String },
+
+    /// An order of levels names one twice.
+    #[error("the levels given for {} repeat {}", quoted(column), quoted(level))]
+    RepeatedLevel { column: String, level: String },
+}
+
+impl TableError {
+    #[cfg(any(feature = "csv", feature = "parquet"))]
+    pub(super) fn io(path: &std::path::Path, cause: std::io::Error) -> Self {
+        Self::Io { name: path.display().to_string(), cause }
+    }
+}

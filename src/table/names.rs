@@ -1,0 +1,80 @@
+//! Finding a column by its name, and naming it in a message.
+
+use std::collections::HashMap;
+
+use super::TableError;
+use crate::text::printable;
+
+/// Distinct names, found in constant time.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Names {
+    list: Vec<String>,
+    by_lower_case: HashMap<String, Vec<usize>>,
+}
+
+impl Names {
+    pub fn as_slice(&self) -> &[String] {
+        &self.list
+    }
+
+    pub fn push(&mut self, name: String) -> Result<(), TableError> {
+        let alike = self.by_lower_case.entry(name.to_lowercase()).or_default();
+        if alike.iter().any(|&position| self.list[position] == name) {
+            return Err(TableError::RepeatedName { name });
+        }
+        alike.push(self.list.len());
+        self.list.push(name);
+        Ok(())
+    }
+
+    /// The positions of the names that equal `name` in some letter case.
+    pub fn alike(&self, name: &str) -> &[usize] {
+        self.by_lower_case.get(&name.to_lowercase()).map_or(&[], Vec::as_slice)
+    }
+
+    /// `others` are further candidates for the suggestion that comes with an error.
+    pub fn position(&self, name: &str, others: &[String]) -> Result<usize, TableError> {
+        let alike = self.alike(name);
+        let exact = alike.iter().find(|&&position| self.list[position] == name);
+        match (exact, alike) {
+            (Some(&position), _) | (None, &[position]) => Ok(position),
+            (None, &[first, second, ..]) => Err(TableError::AmbiguousName {
+                name: name.into(),
+                first: self.list[first].clone(),
+                second: self.list[second].clone(),
+            }),
+            (None, []) => {
+                let known = self.list.iter().chain(others).map(String::as_str);
+                Err(TableError::UnknownColumn { name: name.into(), hint: hint(name, known) })
+            }
+        }
+    }
+}
+
+/// Suggests the nearest of the `known` names, or lists the first of them if none is near.
+pub(crate) fn hint<'a>(name: &str, known: impl Iterator<Item = &'a str> + Clone) -> String {
+    const LISTED: usize = 12;
+    let start = |text: &str| text.chars().take(64).collect::<String>().to_lowercase();
+    let wanted = start(name);
+    let nearest = known
+        .clone()
+        .map(|other| (strsim::normalized_damerau_levenshtein(&wanted, &start(other)), other))
+        .reduce(|best, next| if next.0 > best.0 { next } else { best });
+    match nearest {
+        Some((likeness, other)) if likeness >= 0.5 => format!("did you mean {}?", quoted(other)),
+        Some(_) => {
+            let listed: Vec<String> = known.clone().take(LISTED).map(quoted).collect();
+            let more = if known.count() > LISTED { " and more" } else { "" };
+            format!("the choices are {}{more}", listed.join(", "))
+        }
+        None => "there are none".into(),
+    }
+}
+
+/// A name or a cell as a message shows it.
+pub(crate) fn quoted(text: &str) -> String {
+    match text.char_indices().nth(80) {
+        Some((end, _)) => format!("`{}…`", printable(&text[..end])),
+        None => format!("`{}`", printable(text)),
+    }
+}
