@@ -1,13 +1,13 @@
 //! The rows that a model is fitted to.
 
-use ndarray::{Array1, ArrayBase, ArrayRef1, ArrayView1, CowArray, Ix1};
+use ndarray::{Array1, ArrayBase, ArrayRef1, ArrayView1, Ix1};
 
-use crate::design::Design;
-use crate::error::{Error, Result};
+use crate::design::{CowArray, Design};
+use crate::error::{Error, Result, Row};
 
 /// One number for each row, owned or borrowed: an `ndarray` vector or view, a `Vec` or a slice.
 #[derive(Clone, Debug)]
-pub struct Values<'a>(pub(crate) CowArray<'a, f64, Ix1>);
+pub struct Values<'a>(pub(crate) CowArray<'a, Ix1>);
 
 /// Predictors and a response, with whatever else belongs to their rows.
 ///
@@ -94,6 +94,22 @@ impl<'a> Data<'a> {
     /// The number of rows, those of weight zero included.
     pub fn nrows(&self) -> usize {
         self.x.nrows()
+    }
+
+    /// The name of a column of `x`, counted from 1, or of the intercept for 0.
+    pub(crate) fn name(&self, column: usize) -> String {
+        match (column, &self.names) {
+            (0, _) => "(Intercept)".into(),
+            (_, Some(names)) => names[column - 1].clone(),
+            (_, None) => format!("x{column}"),
+        }
+    }
+
+    /// Finds what made a sum over the predictors NaN or infinite.
+    pub(crate) fn check_predictors(&self) -> Result<()> {
+        self.x.first_non_finite().map_or(Ok(()), |(row, column, value)| {
+            Err(Error::Predictor { row: Row::Index(row), column: self.name(column + 1), value })
+        })
     }
 
     pub(crate) fn check_shapes(&self) -> Result<()> {

@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+use crate::text::{list, printable};
+use crate::trace::{Iterate, Stop};
+
 /// The result of a call that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -52,6 +55,81 @@ pub enum Error {
     #[error("{what} at {row} is {value}, but must be {expected}")]
     Value { what: &'static str, row: Row, value: f64, expected: &'static str },
 
+    /// Two options have no meaning together.
+    #[error("{first} cannot be used with {second}")]
+    Combination { first: String, second: String },
+
+    /// A name stands for no family or link.
+    #[error("there is no {what} called `{}`; choose from {known}", printable(name))]
+    UnknownName { what: &'static str, name: String, known: String },
+
+    /// A predictor is NaN or infinite.
+    #[error("column `{}` at {row} is {value}, but must be finite", printable(column))]
+    Predictor { row: Row, column: String, value: f64 },
+
+    /// A response cannot occur in the family.
+    #[error("the response at {row} is {value}, which the {family} family cannot give{}", hint(family, *value))]
+    Response { row: Row, value: f64, family: String },
+
+    /// An offset is NaN or infinite.
+    #[error(
+        "the offset is not finite on {rows} {}, first at {first}; the logarithm of a zero exposure \
+         does this, so leave such rows out", if *rows == 1 { "row" } else { "rows" }
+    )]
+    Offset { rows: usize, first: Row },
+
+    /// A model with an offset was asked to predict without one.
+    #[error("the model has an offset: give one with `predict_with_offset`, or use `predict_rate`")]
+    OffsetNeeded,
+
+    /// No row has a positive weight.
+    #[error("every row has a weight of zero, so there is nothing to fit")]
+    NoWeight,
+
+    /// Sums of the data exceed the largest floating-point number.
+    #[error("the data are too large to sum and square; rescale the columns, response or weights")]
+    Overflow,
+
+    /// XᵀWX would not fit in memory.
+    #[error(
+        "the model has {columns} columns, and the limit for IRLS and for a covariance is {limit}; \
+         use a penalty, or L-BFGS with the covariance switched off"
+    )]
+    TooWide { columns: usize, limit: usize },
+
+    /// The likelihood rises for ever on every row. `columns` is empty if the response is constant.
+    #[error(
+        "complete separation: {}, so the likelihood has no maximum; use Firth's method or a penalty",
+        if columns.is_empty() {
+            "the response is at the same end of its range on every row".into()
+        } else {
+            format!("every row is predicted perfectly by {}", list(columns))
+        }
+    )]
+    Separation { columns: Vec<String> },
+
+    /// No coefficients give every row a valid mean.
+    #[error(
+        "no coefficients give every row a mean in the family's range under this link; check the \
+         link and the offset, or add an intercept"
+    )]
+    NoValidStart,
+
+    /// The solver ended short of the optimum.
+    #[error(
+        "the fit did not converge: the solver {stop} after {} iterations, at a deviance of {}",
+        last.iteration, last.deviance
+    )]
+    NotConverged { stop: Stop, last: Iterate, trace: Vec<Iterate> },
+
+    /// The observer ended the fit.
+    #[error("the fit was cancelled at iteration {}", last.iteration)]
+    Cancelled { last: Iterate },
+
+    /// A link failed [`check_link`](crate::check_link).
+    #[error("the {link} link is faulty: {problem}")]
+    FaultyLink { link: String, problem: String },
+
     /// A class has no label.
     #[error("{row} has class {class}, but there are only {classes} labels, counted from 0")]
     UnknownClass { row: Row, class: usize, classes: usize },
@@ -84,7 +162,50 @@ pub enum Error {
     Write { path: std::path::PathBuf, source: std::io::Error },
 }
 
+fn hint(family: &str, value: f64) -> &'static str {
+    match family {
+        _ if !value.is_finite() => "",
+        "binomial" | "quasibinomial" => {
+            "; give 0 and 1, or proportions with their trials as weights"
+        }
+        "gamma" | "inverse-gaussian" | "exponential" => "; it needs values above zero",
+        _ => "",
+    }
+}
+
 impl Error {
+    /// Restates the array index in an error as some other kind of row.
+    pub(crate) fn map_row(mut self, restate: impl Fn(usize) -> Row) -> Self {
+        if let Self::Value { row, .. }
+        | Self::Predictor { row, .. }
+        | Self::Response { row, .. }
+        | Self::UnknownClass { row, .. }
+        | Self::Offset { first: row, .. } = &mut self
+            && let Row::Index(index) = *row
+        {
+            *row = restate(index);
+        }
+        self
+    }
+
+    pub(crate) fn check_option(
+        is_valid: bool,
+        what: &'static str,
+        value: f64,
+        expected: &'static str,
+    ) -> Result<()> {
+        if is_valid { Ok(()) } else { Err(Self::Argument { what, value, expected }) }
+    }
+
+    pub(crate) fn check_level(level: f64) -> Result<()> {
+        Self::check_option(
+            level > 0.0 && level < 1.0,
+            "the confidence level",
+            level,
+            "between 0 and 1",
+        )
+    }
+
     pub(crate) fn check_length(
         what: &'static str,
         found: usize,

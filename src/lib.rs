@@ -5,12 +5,29 @@ mod data;
 mod design;
 mod distribution;
 mod error;
+mod family;
+mod fit;
 mod formula;
+mod glm;
+mod linalg;
+mod link;
 mod models;
+mod naming;
+mod objective;
 #[cfg(feature = "plot")]
 pub mod plot;
+mod simd;
+pub mod solver;
 mod table;
 mod text;
+mod trace;
+
+/// The traits behind [`Family`] and [`Link`], for writing your own.
+pub mod traits {
+    pub use crate::family::Distribution as Family;
+    pub use crate::link::LinkFunction as Link;
+    pub use crate::solver::{Objective, Solver};
+}
 
 pub use ndarray;
 pub use sprs;
@@ -18,9 +35,13 @@ pub use sprs;
 pub use data::{Data, Values};
 pub use design::Design;
 pub use error::{Error, Result, Row};
+pub use family::Family;
+pub use fit::{FitResult, Warning};
 pub use formula::{
     Condition, Encoded, Encoding, Formula, FormulaError, Frame, Gap, Input, Place, RowCounts, Term,
 };
+pub use glm::{Glm, GlmBuilder};
+pub use link::{Link, check_link};
 pub use models::sur_candes;
 pub use table::{Column, ColumnType, DecimalMark, Table, TableError, Value};
 #[cfg(feature = "csv")]

@@ -43,3 +43,32 @@ pub(crate) fn write_table(f: &mut impl fmt::Write, lines: &[Vec<String>]) -> fmt
     }
     Ok(())
 }
+
+/// A number to so many significant digits, with an exponent if it is very large or small.
+pub(crate) fn number(value: f64, digits: usize) -> String {
+    if value.is_nan() {
+        return "NA".into();
+    }
+    if value == 0.0 || value.is_infinite() {
+        return (value + 0.0).to_string();
+    }
+    match value.abs().log10().floor() as i32 {
+        power @ -4..=9 => format!("{value:.*}", (digits as i32 - 1 - power).max(0) as usize),
+        _ => format!("{value:.*e}", digits - 1),
+    }
+}
+
+/// A p-value to three digits.
+pub(crate) fn p_value(p: f64) -> String {
+    if p < 1e-300 { "<1e-300".into() } else { number(p, 3) }
+}
+
+/// The first few names, quoted and [`printable`], and how many more there are.
+pub(crate) fn list(names: &[String]) -> String {
+    let shown: Vec<_> =
+        names.iter().take(12).map(|name| format!("`{}`", printable(name))).collect();
+    match names.len() - shown.len() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}

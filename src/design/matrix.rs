@@ -2,8 +2,11 @@
 
 use std::borrow::Cow;
 
-use ndarray::{Array2, ArrayBase, ArrayRef2, ArrayView2, CowArray, Ix2};
+use ndarray::{Array2, ArrayBase, ArrayRef2, ArrayView2, CowRepr, Ix2};
 use sprs::{CsMat, CsMatView};
+
+/// `ndarray::CowArray` with its element type written out, which makes it covariant in `'a`.
+pub(crate) type CowArray<'a, D> = ArrayBase<CowRepr<'a, f64>, D, f64>;
 
 /// The matrix of predictors, without a column of ones.
 ///
@@ -23,7 +26,7 @@ pub struct Design<'a> {
 #[derive(Clone, Debug)]
 pub(super) struct Dense<'a> {
     pub first_column: usize,
-    pub values: CowArray<'a, f64, Ix2>,
+    pub values: CowArray<'a, Ix2>,
 }
 
 /// Columns of which each row uses at most one: a factor, or a factor times a number.
@@ -58,7 +61,7 @@ impl<'a> Design<'a> {
 
     /// Sets one dense column.
     pub(crate) fn push_column(&mut self, column: usize, values: Cow<'a, [f64]>) {
-        let values: CowArray<'a, f64, _> = match values {
+        let values: CowArray<'a, _> = match values {
             Cow::Borrowed(slice) => ndarray::aview1(slice).into(),
             Cow::Owned(vector) => ndarray::Array1::from(vector).into(),
         };
@@ -117,7 +120,27 @@ impl<'a> Design<'a> {
         }
     }
 
-    fn from_dense(values: CowArray<'a, f64, Ix2>) -> Self {
+    /// The first entry that is NaN or infinite, as its row, column and value.
+    pub(crate) fn first_non_finite(&self) -> Option<(usize, usize, f64)> {
+        (0..self.rows).find_map(|row| {
+            let mut found = None;
+            self.for_each_in_row(row, |column, value| {
+                found = found.or((!value.is_finite()).then_some((row, column, value)));
+            });
+            found
+        })
+    }
+
+    /// The columns of each plain factor that has a reference level.
+    pub(crate) fn factors(&self) -> impl Iterator<Item = Vec<usize>> {
+        let factors = self
+            .coded
+            .iter()
+            .filter(|part| part.values.is_none() && part.column_of_code.contains(&None));
+        factors.map(|part| part.column_of_code.iter().flatten().copied().collect())
+    }
+
+    fn from_dense(values: CowArray<'a, Ix2>) -> Self {
         let mut design = Self::with_shape(values.nrows(), values.ncols());
         design.dense.push(Dense { first_column: 0, values });
         design

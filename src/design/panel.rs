@@ -1,0 +1,266 @@
+//! A loaded block of the design, and its products with vectors.
+
+use std::ops::Range;
+
+use fearless_simd::Simd;
+use rayon::prelude::*;
+
+use super::basis::{Basis, GROUP};
+use super::load::Storage;
+use super::matrix::Design;
+use crate::simd::{BLOCK, Buffer, Lane, Wide, vectorised};
+
+/// Some rows of the design in the columns of a [`Basis`].
+///
+/// Vectors over columns are laid out by slot. Vectors over rows have the padded [`len`](Self::len),
+/// and hold zeros in the padding.
+pub(crate) struct Panel<'a> {
+    pub(super) design: &'a Design<'a>,
+    pub basis: &'a Basis,
+    pub rows: Range<usize>,
+    pub(super) columns: &'a [Buffer],
+}
+
+/// The rows of one coded part.
+#[derive(Clone, Copy)]
+pub(super) struct Codes<'a> {
+    pub start: usize,
+    pub count: usize,
+    pub codes: &'a [u32],
+    pub values: Option<&'a [f64]>,
+}
+
+impl Codes<'_> {
+    /// `factors` times this part's values.
+    pub fn times<'b>(&self, factors: &'b [f64], room: &'b mut Buffer) -> &'b [f64] {
+        let Some(values) = self.values else { return factors };
+        let products = room.resize(values.len());
+        products
+            .iter_mut()
+            .zip(values)
+            .zip(factors)
+            .for_each(|((out, value), factor)| *out = value * factor);
+        products
+    }
+}
+
+impl Panel<'_> {
+    /// The number of rows, padding included.
+    pub fn len(&self) -> usize {
+        self.columns[0].len()
+    }
+
+    pub(super) fn coded(&self) -> impl Iterator<Item = Codes<'_>> {
+        self.design.coded.iter().zip(&self.basis.coded_starts).map(|(part, &start)| Codes {
+            start,
+            count: part.column_of_code.len(),
+            codes: &part.codes[self.rows.clone()],
+            values: part.values.as_ref().map(|values| &values[self.rows.clone()]),
+        })
+    }
+
+    /// Visits each row of the sparse part as its index in the block, its columns and its values.
+    pub(super) fn for_sparse(
+        &self,
+        rows: Range<usize>,
+        mut visit: impl FnMut(usize, &[usize], &[f64]),
+    ) {
+        let Some(sparse) = self.design.sparse.as_ref().filter(|_| self.basis.plain() > 1) else {
+            return;
+        };
+        let sparse = sparse.view();
+        let (starts, columns, values) = (sparse.indptr(), sparse.indices(), sparse.data());
+        for row in rows {
+            let entries = starts.outer_inds_sz(self.rows.start + row);
+            visit(row, &columns[entries.clone()], &values[entries]);
+        }
+    }
+
+    /// Visits the `(slot, value)` pairs of one row of the block, in order of slot.
+    pub fn for_each_in_row(&self, row: usize, mut visit: impl FnMut(usize, f64)) {
+        self.columns[..self.basis.dense]
+            .iter()
+            .enumerate()
+            .for_each(|(slot, column)| visit(slot, column[row]));
+        for part in self.coded() {
+            visit(
+                part.start + part.codes[row] as usize,
+                part.values.map_or(1.0, |values| values[row]),
+            );
+        }
+        self.for_sparse(row..row + 1, |_, columns, values| {
+            columns
+                .iter()
+                .zip(values)
+                .for_each(|(column, &value)| visit(self.basis.sparse_start + column, value));
+        });
+    }
+
+    /// Xβ.
+    pub fn product(&self, coefficients: &[f64]) -> Buffer {
+        let mut out = Buffer::default();
+        self.add_product(coefficients, out.resize(self.len()));
+        out
+    }
+
+    /// `out += Xβ`.
+    pub fn add_product(&self, coefficients: &[f64], out: &mut [f64]) {
+        vectorised!(simd => add_dense_product(simd, self.columns, coefficients, out));
+        for part in self.coded() {
+            let table = &coefficients[part.start..][..part.count];
+            let terms = out.iter_mut().zip(part.codes);
+            match part.values {
+                None => terms.for_each(|(out, &code)| *out += table[code as usize]),
+                Some(values) => terms
+                    .zip(values)
+                    .for_each(|((out, &code), value)| *out += table[code as usize] * value),
+            }
+        }
+        let table = &coefficients[self.basis.sparse_start..];
+        self.for_sparse(0..self.rows.len(), |row, columns, values| {
+            out[row] += columns
+                .iter()
+                .zip(values)
+                .map(|(&column, value)| table[column] * value)
+                .sum::<f64>();
+        });
+    }
+
+    /// `out += Xᵀv`.
+    pub fn add_transposed_product(&self, v: &[f64], out: &mut [f64]) {
+        vectorised!(simd => add_dense_transposed_product(simd, self.columns, v, out));
+        self.scatter(v, out, |sum, v, value| *sum += v * value);
+    }
+
+    /// `out += diag(XᵀWX)`.
+    pub fn add_squares(&self, weights: &[f64], out: &mut [f64]) {
+        for (column, out) in self.columns.iter().zip(&mut *out) {
+            *out += column
+                .iter()
+                .zip(weights)
+                .map(|(value, weight)| weight * value * value)
+                .sum::<f64>();
+        }
+        self.scatter(weights, out, |sum, weight, value| *sum += weight * value * value);
+    }
+
+    /// Raises `out` to each column's largest size on the rows of positive weight.
+    pub fn raise_to_largest(&self, weights: &[f64], out: &mut [f64]) {
+        vectorised!(simd => raise_dense(simd, self.columns, weights, out));
+        self.scatter(weights, out, |most, weight, value| {
+            *most = most.max(weight.if_zero(0.0, value.abs()))
+        });
+    }
+
+    /// Calls `update(out[slot], v[row], value)` for each coded and sparse entry.
+    #[inline(always)]
+    fn scatter(&self, v: &[f64], out: &mut [f64], update: impl Fn(&mut f64, f64, f64)) {
+        for part in self.coded() {
+            let table = &mut out[part.start..][..part.count];
+            let terms = part.codes.iter().zip(v);
+            match part.values {
+                None => terms.for_each(|(&code, &v)| update(&mut table[code as usize], v, 1.0)),
+                Some(values) => terms
+                    .zip(values)
+                    .for_each(|((&code, &v), &value)| update(&mut table[code as usize], v, value)),
+            }
+        }
+        let table = &mut out[self.basis.sparse_start..];
+        self.for_sparse(0..self.rows.len(), |row, columns, values| {
+            columns
+                .iter()
+                .zip(values)
+                .for_each(|(&column, &value)| update(&mut table[column], v[row], value));
+        });
+    }
+}
+
+impl Design<'_> {
+    /// Fills `out`, which has `width` entries for each row, from one loaded block at a time.
+    pub(crate) fn map_blocks<T: Send>(
+        &self,
+        basis: &Basis,
+        out: &mut [T],
+        width: usize,
+        fill: impl Fn(&Panel, &mut [T]) + Sync,
+    ) {
+        let span = 32 * BLOCK;
+        let fill_span = |(index, out): (usize, &mut [T])| {
+            let mut storage = Storage::default();
+            storage.prepare(basis);
+            for (start, out) in (index * span..).step_by(BLOCK).zip(out.chunks_mut(BLOCK * width)) {
+                fill(&storage.load(self, basis, start..start + out.len() / width), out);
+            }
+        };
+        if self.rows <= span {
+            fill_span((0, out));
+        } else {
+            out.par_chunks_mut(span * width).enumerate().for_each(fill_span);
+        }
+    }
+}
+
+#[inline(always)]
+fn add_dense_product<S: Simd>(simd: S, columns: &[Buffer], coefficients: &[f64], out: &mut [f64]) {
+    for (group, coefficients) in
+        columns.as_chunks::<GROUP>().0.iter().zip(coefficients.as_chunks::<GROUP>().0)
+    {
+        let group = group.each_ref().map(|column| &column[..out.len()]);
+        for at in Wide::<S>::steps(out.len()) {
+            let mut sum = Wide::load(simd, out, at);
+            for (column, &coefficient) in group.iter().zip(coefficients) {
+                sum = sum.add_product(Wide::load(simd, column, at), Wide::splat(simd, coefficient));
+            }
+            sum.store(out, at);
+        }
+    }
+}
+
+#[inline(always)]
+fn add_dense_transposed_product<S: Simd>(simd: S, columns: &[Buffer], v: &[f64], out: &mut [f64]) {
+    for (group, out) in columns.as_chunks::<GROUP>().0.iter().zip(out.as_chunks_mut::<GROUP>().0) {
+        let [sums] = dot_tile(simd, [v], group);
+        out.iter_mut().zip(sums).for_each(|(out, sum)| *out += sum);
+    }
+}
+
+/// The dot product of each vector on the left with each column of a group.
+#[inline(always)]
+pub(super) fn dot_tile<S: Simd, const N: usize>(
+    simd: S,
+    left: [&[f64]; N],
+    group: &[Buffer; GROUP],
+) -> [[f64; GROUP]; N] {
+    let len = left[0].len();
+    let (left, right) =
+        (left.map(|column| &column[..len]), group.each_ref().map(|column| &column[..len]));
+    let mut sums = [[Wide::splat(simd, 0.0); GROUP]; N];
+    for at in Wide::<S>::steps(len) {
+        for k in 0..GROUP {
+            let right = Wide::load(simd, right[k], at);
+            for j in 0..N {
+                sums[j][k] = sums[j][k].add_product(Wide::load(simd, left[j], at), right);
+            }
+        }
+    }
+    let mut totals = [[0.0; GROUP]; N];
+    for j in 0..N {
+        for k in 0..GROUP {
+            totals[j][k] = sums[j][k].sum();
+        }
+    }
+    totals
+}
+
+#[inline(always)]
+fn raise_dense<S: Simd>(simd: S, columns: &[Buffer], weights: &[f64], out: &mut [f64]) {
+    for (column, out) in columns.iter().zip(out) {
+        let mut most = Wide::splat(simd, *out);
+        for at in Wide::<S>::steps(weights.len()) {
+            most = most.max(
+                Wide::load(simd, weights, at).if_zero(most, Wide::load(simd, column, at).abs()),
+            );
+        }
+        *out = most.greatest();
+    }
+}

@@ -1,0 +1,133 @@
+//! The directions that move each of some rows only the way it gains, found by linear program.
+
+use std::collections::BTreeSet;
+
+use super::aliasing::Alias;
+use crate::design::{Basis, Panel};
+use crate::linalg::{Constraint, SparseVector, add_scaled, maximise, sparse_dot};
+
+/// Under this, a row's movement is within the linear program's own tolerance.
+const MOVED: f64 = 1e-7;
+
+/// Distinct sparse vectors, by the bits of their entries.
+pub(crate) type DistinctRows = BTreeSet<Vec<(usize, u64)>>;
+
+/// How each row moves along each of some combinations of columns.
+pub(crate) struct Projection {
+    by_slot: Vec<SparseVector>,
+}
+
+impl Projection {
+    pub fn new(basis: &Basis, along: &[Alias]) -> Self {
+        let mut by_slot = vec![Vec::new(); basis.slots()];
+        for (index, alias) in along.iter().enumerate() {
+            alias
+                .null
+                .iter()
+                .for_each(|&(column, value)| by_slot[basis.slot(column)].push((index, value)));
+        }
+        Self { by_slot }
+    }
+
+    /// Adds a row's movements, times `sign`, unless they are all rounding.
+    pub fn insert(&self, x: &Panel, row: usize, sign: f64, rows: &mut DistinctRows) {
+        let mut terms = SparseVector::new();
+        x.for_each_in_row(row, |slot, value| {
+            terms.extend(
+                self.by_slot[slot].iter().map(|&(index, part)| (index, sign * value * part)),
+            )
+        });
+        terms.sort_by_key(|term| term.0);
+        let sums = terms.chunk_by(|a, b| a.0 == b.0).filter_map(|terms| {
+            let (sum, size) = terms
+                .iter()
+                .fold((0.0, 0.0), |(sum, size), term| (sum + term.1, size + term.1.abs()));
+            (sum.abs() > 1e-9 * size).then_some((terms[0].0, f64::to_bits(sum)))
+        });
+        rows.extend(Some(sums.collect::<Vec<_>>()).filter(|sums| !sums.is_empty()));
+    }
+}
+
+/// The z with a·z ≥ 0 for every row a.
+pub(crate) struct Cone {
+    rows: Vec<Constraint>,
+    /// What each variable was multiplied by, to bring its entries near 1.
+    scales: Vec<f64>,
+}
+
+impl Cone {
+    pub fn new(rows: DistinctRows, dimension: usize) -> Self {
+        let mut logs = vec![(0.0, 0.0f64); dimension];
+        for &(index, bits) in rows.iter().flatten() {
+            logs[index] = (logs[index].0 + f64::from_bits(bits).abs().ln(), logs[index].1 + 1.0);
+        }
+        let scales = logs.into_iter().map(|(sum, count)| (-sum / count.max(1.0)).exp()).collect();
+        let mut cone = Self { rows: Vec::new(), scales };
+        cone.rows = rows
+            .into_iter()
+            .map(|row| {
+                cone.constraint(row.into_iter().map(|(index, bits)| (index, f64::from_bits(bits))))
+            })
+            .collect();
+        cone
+    }
+
+    fn constraint(&self, row: impl Iterator<Item = (usize, f64)>) -> Constraint {
+        let mut terms: SparseVector =
+            row.map(|(index, value)| (index, value * self.scales[index])).collect();
+        let largest = terms.iter().fold(0.0, |most, term| term.1.abs().max(most));
+        terms.iter_mut().for_each(|term| term.1 /= largest);
+        Constraint { terms, least: 0.0 }
+    }
+
+    /// A direction that moves every row that any direction moves, if there is such a row.
+    pub fn widest_direction(&self) -> Option<Vec<f64>> {
+        let bounds = vec![(-1.0, 1.0); self.scales.len()];
+        let mut direction = vec![0.0; bounds.len()];
+        let mut unmoved: Vec<_> = self.rows.iter().collect();
+        while !unmoved.is_empty() {
+            let mut objective = vec![0.0; bounds.len()];
+            unmoved
+                .iter()
+                .flat_map(|row| &row.terms)
+                .for_each(|&(index, value)| objective[index] += value / unmoved.len() as f64);
+            let Some(z) = maximise(&objective, &bounds, &self.rows) else { break };
+            let before = unmoved.len();
+            unmoved.retain(|row| sparse_dot(&row.terms, &z) <= MOVED);
+            if unmoved.len() == before {
+                break;
+            }
+            add_scaled(&mut direction, 1.0, &z);
+        }
+        (unmoved.len() < self.rows.len())
+            .then(|| direction.iter().zip(&self.scales).map(|(z, scale)| z * scale).collect())
+    }
+
+    /// Whether some z moves every row while f·z ≥ 0 for each of the `conditions` f.
+    pub fn moves_all(&self, conditions: &[SparseVector]) -> bool {
+        let conditions: Vec<_> =
+            conditions.iter().map(|terms| self.constraint(terms.iter().copied())).collect();
+        // A level of its own, the usual case, needs no program.
+        let is_opposite = |a: &Constraint, b: &Constraint| {
+            a.terms.len() == b.terms.len()
+                && a.terms
+                    .iter()
+                    .zip(&b.terms)
+                    .all(|(a, b)| a.0 == b.0 && (a.1 + b.1).abs() < 1e-12)
+        };
+        if conditions
+            .iter()
+            .any(|condition| self.rows.iter().any(|row| is_opposite(row, condition)))
+        {
+            return false;
+        }
+        let margin = self.scales.len();
+        let mut constraints = self.rows.clone();
+        constraints.iter_mut().for_each(|row| row.terms.push((margin, -1.0)));
+        constraints.extend(conditions);
+        let mut objective = vec![0.0; margin + 1];
+        objective[margin] = 1.0;
+        maximise(&objective, &vec![(-1.0, 1.0); margin + 1], &constraints)
+            .is_some_and(|z| z[margin] > MOVED)
+    }
+}

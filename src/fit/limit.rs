@@ -1,0 +1,96 @@
+//! What separation does to each coefficient.
+
+use super::aliasing::Alias;
+use super::cone::Cone;
+use super::separation::project;
+use crate::error::{Error, Result};
+use crate::linalg::SparseVector;
+use crate::objective::{Block, Direction, Frame, Rows, Scratch};
+use crate::simd::Buffer;
+
+/// The rows that the directions carry away, each with the sign of its end, within the span of `along`.
+fn carried(rows: Rows, frame: &Frame, directions: &[Direction], along: &[Alias]) -> Result<Cone> {
+    let basis = &frame.basis;
+    let slots: Vec<_> = directions
+        .iter()
+        .map(|direction| basis.by_slot(&basis.encode(direction.coefficients.clone())))
+        .collect();
+    project(rows, frame, along, &|block: &Block, _: &mut Scratch| {
+        let mut signs = Buffer::default();
+        signs.resize(block.y.len());
+        for (direction, slots) in directions.iter().zip(&slots).rev() {
+            let products = block.x.product(slots);
+            signs
+                .iter_mut()
+                .zip(&*products)
+                .for_each(|(sign, &product)| *sign = direction.side(product).unwrap_or(*sign));
+        }
+        signs
+    })
+}
+
+/// The limit of each raw coefficient that the remaining rows leave `open`: ±∞ if every
+/// separating direction takes it the same way, and NaN if not.
+pub(super) fn limits(
+    rows: Rows,
+    frame: &Frame,
+    directions: &[Direction],
+    open: &[Alias],
+) -> Result<SparseVector> {
+    let mut changes = vec![SparseVector::new(); frame.basis.plain()];
+    for (index, alias) in open.iter().enumerate() {
+        let scale = frame.basis.scale(alias.column);
+        alias.raw.iter().for_each(|&(column, value)| changes[column].push((index, scale * value)));
+    }
+    let cone = if open.len() > 1 { Some(carried(rows, frame, directions, open)?) } else { None };
+    let limit = |(column, change): (usize, SparseVector)| {
+        let sign = directions
+            .iter()
+            .map(|direction| direction.coefficients[column])
+            .find(|&part| part != 0.0)
+            .map(f64::signum);
+        let is_forced = |sign: &f64| {
+            let against = change.iter().map(|&(index, value)| (index, -sign * value)).collect();
+            !cone.as_ref().is_some_and(|cone| cone.moves_all(&[against]))
+        };
+        (column, sign.filter(is_forced).map_or(f64::NAN, |sign| sign * f64::INFINITY))
+    };
+    Ok(changes
+        .into_iter()
+        .enumerate()
+        .filter(|(_, change)| !change.is_empty())
+        .map(limit)
+        .collect())
+}
+
+/// The error for directions that carry every row away. Where the problem is small enough, it
+/// names a set of columns that separate and of which none can be spared.
+pub(super) fn complete_separation(
+    rows: Rows,
+    frame: &Frame,
+    directions: &[Direction],
+) -> Result<Error> {
+    let is_used = |&&column: &&usize| {
+        column > 0 && directions.iter().any(|direction| direction.coefficients[column] != 0.0)
+    };
+    let mut needed: Vec<usize> = frame.columns.iter().filter(is_used).copied().collect();
+    if frame.dimension() <= 40 && frame.dimension() * rows.data.nrows() <= 1_000_000 {
+        let own = |&column: &usize| Alias { column, null: vec![(column, 1.0)], raw: Vec::new() };
+        let cone =
+            carried(rows, frame, directions, &frame.columns.iter().map(own).collect::<Vec<_>>())?;
+        let mut held_at_zero = Vec::new();
+        needed.clear();
+        for (index, &column) in
+            frame.columns.iter().enumerate().rev().filter(|(_, column)| **column > 0)
+        {
+            held_at_zero.extend([vec![(index, 1.0)], vec![(index, -1.0)]]);
+            if !cone.moves_all(&held_at_zero) {
+                held_at_zero.truncate(held_at_zero.len() - 2);
+                needed.insert(0, column);
+            }
+        }
+    }
+    Ok(Error::Separation {
+        columns: needed.into_iter().map(|column| rows.data.name(column)).collect(),
+    })
+}

@@ -1,0 +1,18 @@
+//! What surrounds any solver: the start, aliasing, separation, boundaries and the result.
+
+mod aliasing;
+mod boundary;
+mod cone;
+mod limit;
+mod optimum;
+mod predict;
+mod result;
+mod separation;
+mod settle;
+mod start;
+mod summary;
+mod warning;
+
+pub(crate) use optimum::{Search, Settings};
+pub use result::FitResult;
+pub use warning::Warning;

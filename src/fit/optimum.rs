@@ -1,0 +1,321 @@
+//! The search for the maximum of the likelihood, finite or not.
+
+use ndarray::Array2;
+
+use super::aliasing::{Alias, Columns};
+use super::limit::{complete_separation, limits};
+use super::settle::{Finite, Outcome, settle};
+use super::start;
+use crate::data::Data;
+use crate::design::Basis;
+use crate::error::{Error, Result};
+use crate::linalg::SparseVector;
+use crate::objective::{Deviance, Direction, Frame, Likelihood, Rows};
+use crate::solver::{Control, Curvature, Irls, Iterate, Objective, Observer, Solver, Stop};
+
+/// XᵀWX for this many columns takes 800 MB.
+const MOST_COLUMNS: usize = 10_000;
+
+/// Above this many columns, a fit that needs no XᵀWX for its steps or its covariance never forms it.
+const MATRIX_FREE_COLUMNS: usize = 2_000;
+
+/// A warm start fits one run of rows in this many.
+const SAMPLE: usize = 8;
+
+/// How to search.
+#[derive(Clone, Copy)]
+pub(crate) struct Settings<'a> {
+    pub solver: &'a dyn Solver,
+    pub tolerance: f64,
+    pub max_iterations: Option<usize>,
+    pub observer: Option<&'a Observer>,
+    pub with_covariance: bool,
+}
+
+impl Default for Settings<'_> {
+    fn default() -> Self {
+        Self {
+            solver: &Irls,
+            tolerance: 1e-8,
+            max_iterations: None,
+            observer: None,
+            with_covariance: false,
+        }
+    }
+}
+
+/// A maximum of the likelihood. Coefficients are raw: the intercept's first, even if it is held at zero.
+#[derive(Clone, Debug)]
+pub(crate) struct Optimum {
+    /// The fit to the rows that are not separated, with zero for each column that they do not need.
+    pub coefficients: Vec<f64>,
+    /// A, where AAᵀ is the covariance of `coefficients` at dispersion 1.
+    pub root: Option<Array2<f64>>,
+    pub deviance: f64,
+    pub pearson: f64,
+    pub rank: usize,
+    pub aliases: Vec<Alias>,
+    /// The first of these to move a row decides its limit.
+    pub directions: Vec<Direction>,
+    pub separated_rows: usize,
+    /// ±∞ or NaN for each coefficient that separation leaves without a finite value.
+    pub limits: SparseVector,
+    pub is_on_edge: bool,
+    pub stop: Stop,
+    pub trace: Vec<Iterate>,
+}
+
+/// The model with no predictor.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Null {
+    pub deviance: f64,
+    pub intercept: Option<f64>,
+}
+
+#[derive(Clone, Copy)]
+enum Start<'a> {
+    Given(&'a [f64]),
+    Constant,
+    Responses,
+}
+
+/// One model to maximise.
+#[derive(Clone, Copy)]
+pub(crate) struct Search<'a> {
+    pub likelihood: &'a Likelihood<'a>,
+    pub data: &'a Data<'a>,
+    /// For each raw coefficient, the value at which it is held, if it is. One entry alone leaves
+    /// out every predictor.
+    pub held: &'a [Option<f64>],
+    pub has_intercept: bool,
+    pub settings: Settings<'a>,
+    /// The null model, if it is known, as a start and a bar that any other start must clear.
+    pub null: Option<Null>,
+}
+
+impl<'a> Search<'a> {
+    /// Fits the intercept alone, or nothing if there is none. The offset stays.
+    pub fn null_model(&self) -> Result<Null> {
+        if self.has_intercept && self.data.offset.is_none() {
+            let deviance = self.likelihood.deviance_about_the_mean(Rows::all(self.data))?;
+            return Ok(Null { deviance, intercept: None });
+        }
+        let held = [(!self.has_intercept).then_some(0.0)];
+        Ok(
+            match (Search { held: &held, settings: Settings::default(), null: None, ..*self })
+                .maximise(None)
+            {
+                Ok(null) => Null {
+                    deviance: null.deviance,
+                    intercept: Some(null.coefficients[0]).filter(|_| {
+                        self.has_intercept && !null.is_on_edge && null.limits.is_empty()
+                    }),
+                },
+                Err(_) => Null { deviance: f64::NAN, intercept: None },
+            },
+        )
+    }
+
+    /// Searches from `start` if it is given, and from other starts if that fails or if the
+    /// likelihood turns out not to be concave.
+    pub fn maximise(&self, start: Option<&[f64]>) -> Result<Optimum> {
+        let mut starts =
+            start.map(Start::Given).into_iter().chain([Start::Constant, Start::Responses]);
+        let mut is_concave = true;
+        let mut best = self.climb(starts.next().unwrap_or(Start::Constant), &mut is_concave);
+        for start in starts {
+            let is_settled = match &best {
+                Ok(optimum) => is_concave || optimum.stop != Stop::Converged,
+                Err(Error::NotConverged { stop: Stop::IterationLimit, .. })
+                    if self.settings.max_iterations.is_some() =>
+                {
+                    true
+                }
+                Err(Error::NotConverged { .. }) => is_concave && matches!(start, Start::Responses),
+                Err(Error::Separation { .. }) => is_concave,
+                Err(_) => true,
+            };
+            if is_settled || self.settings.solver.starts_from_zero() {
+                break;
+            }
+            match self.climb(start, &mut is_concave) {
+                Ok(other)
+                    if !best
+                        .as_ref()
+                        .is_ok_and(|best| best.deviance * (1.0 - 1e-9) <= other.deviance) =>
+                {
+                    best = Ok(other)
+                }
+                Err(cancelled @ Error::Cancelled { .. }) => return Err(cancelled),
+                _ => {}
+            }
+        }
+        best
+    }
+
+    fn max_iterations(&self) -> usize {
+        self.settings.max_iterations.unwrap_or(if self.settings.solver.uses_curvature() {
+            200
+        } else {
+            10_000
+        })
+    }
+
+    fn frame(&self) -> Result<(Frame, bool)> {
+        let (rows, columns) = (Rows::all(self.data), self.held.len() - 1);
+        let with_gram = self.settings.with_covariance
+            || self.settings.solver.uses_curvature()
+            || columns <= MATRIX_FREE_COLUMNS;
+        if with_gram && columns > MOST_COLUMNS {
+            return Err(Error::TooWide { columns, limit: MOST_COLUMNS });
+        }
+        let basis = if columns == 0 {
+            Basis::constant()
+        } else {
+            Basis::standardised(&self.data.x, &rows.probes(), self.held[0].is_none())
+        };
+        Ok((Frame::new(basis, self.held), with_gram))
+    }
+
+    /// Follows one start to its end, setting separated rows aside until the rest have a maximum.
+    fn climb(&self, start: Start, is_concave: &mut bool) -> Result<Optimum> {
+        let (mut frame, with_gram) = self.frame()?;
+        let all = Rows::all(self.data);
+        let mut control = Control {
+            observer: self.settings.observer,
+            ..Control::new(self.settings.tolerance, self.max_iterations())
+        };
+        let (mut aliases, mut open, mut directions) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut separated_rows, mut limit_deviance) = (0, 0.0);
+        let (mut reached, mut whole) = (None::<Vec<f64>>, None::<Frame>);
+        loop {
+            let rows = Rows { excluded: &directions, ..all };
+            let warm = if matches!(start, Start::Constant) && reached.is_none() {
+                self.warm_start(&frame)?
+            } else {
+                None
+            };
+            let (mut objective, mut theta) = if let Some(warm) = warm {
+                warm
+            } else {
+                let (shape, mut dropped) =
+                    Columns { rows, weigh: None, with_gram }.drop_aliased(&mut frame)?;
+                let objective =
+                    Deviance::new(self.likelihood, rows, frame, shape, self.has_intercept);
+                let theta = self.first_point(
+                    &objective,
+                    reached.as_deref().map_or(start, Start::Given),
+                    &dropped,
+                )?;
+                if reached.is_none() { &mut aliases } else { &mut open }.append(&mut dropped);
+                (objective, theta)
+            };
+            let outcome = settle(self.settings.solver, &mut objective, &mut theta, &mut control);
+            *is_concave &= objective.is_concave();
+            if outcome.is_err() && !matches!(outcome, Err(Error::Cancelled { .. })) {
+                self.data.check_predictors()?;
+            }
+            let coefficients = objective.frame.raw(&theta);
+            match outcome? {
+                Outcome::Separated(separated) => {
+                    frame = objective.frame.plain();
+                    let whole = whole.get_or_insert_with(|| frame.clone());
+                    directions.push(separated.direction);
+                    if separated.is_complete {
+                        return Err(complete_separation(all, whole, &directions)?);
+                    }
+                    separated_rows += separated.rows;
+                    limit_deviance += separated.deviance;
+                    reached = Some(coefficients);
+                }
+                Outcome::Finite(Finite { deviance, pearson, root, is_on_edge, stop }) => {
+                    let frame = objective.frame;
+                    return Ok(Optimum {
+                        coefficients,
+                        root: root
+                            .filter(|_| self.settings.with_covariance)
+                            .map(|root| frame.raw_columns(&root)),
+                        deviance: deviance + limit_deviance,
+                        // Only a constant variance gives a limit any deviance, and then the two are one.
+                        pearson: pearson + limit_deviance,
+                        rank: frame.dimension() + open.len(),
+                        aliases,
+                        limits: whole.map_or(Ok(Vec::new()), |whole| {
+                            limits(all, &whole, &directions, &open)
+                        })?,
+                        directions,
+                        separated_rows,
+                        is_on_edge,
+                        stop,
+                        trace: control.trace,
+                    });
+                }
+            }
+        }
+    }
+
+    fn first_point(
+        &self,
+        objective: &Deviance,
+        start: Start,
+        dropped: &[Alias],
+    ) -> Result<Vec<f64>> {
+        let chosen = match start {
+            Start::Given(raw) => {
+                // A dropped column's part of η passes to the columns that explain it.
+                let mut raw = raw.to_vec();
+                for alias in dropped.iter().rev() {
+                    let multiple = raw[alias.column];
+                    alias.raw.iter().for_each(|&(column, value)| raw[column] -= multiple * value);
+                }
+                Some(objective.frame.coordinates(&raw))
+            }
+            Start::Constant => self
+                .settings
+                .solver
+                .starts_from_zero()
+                .then(|| vec![0.0; objective.frame.dimension()]),
+            Start::Responses if objective.shape.gram.is_none() => return Err(Error::NoValidStart),
+            Start::Responses => Some(
+                start::from_responses(objective, self.max_iterations().min(25))?
+                    .ok_or(Error::NoValidStart)?,
+            ),
+        };
+        match chosen {
+            Some(theta) if start::is_valid(objective, &theta)? => Ok(theta),
+            _ => start::constant(objective, self.null.and_then(|null| null.intercept)),
+        }
+    }
+
+    /// Fits a sample of a tall dense design. If that has one finite maximum then no column is
+    /// aliased, and the maximum is within a step or two of the whole's.
+    fn warm_start(&self, frame: &Frame) -> Result<Option<(Deviance<'a>, Vec<f64>)>> {
+        let (all, size) = (Rows::all(self.data), frame.dimension());
+        let is_tall = self.data.nrows() >= SAMPLE * (4096 + 40 * size) && frame.basis.is_dense();
+        let Some(null) = self.null.filter(|_| is_tall && self.settings.solver.uses_curvature())
+        else {
+            return Ok(None);
+        };
+        let rows = Rows { every: SAMPLE, ..all };
+        let Some(shape) = Columns { rows, weigh: None, with_gram: true }.if_independent(frame)?
+        else {
+            return Ok(None);
+        };
+        let sample = Deviance::new(self.likelihood, rows, frame.clone(), shape, self.has_intercept);
+        let Ok(start) = start::constant(&sample, null.intercept) else { return Ok(None) };
+        let solution = match Irls.solve(&sample, &start, &mut Control::new(1e-4, 20)) {
+            Ok(solution) if solution.stop == Stop::Converged => solution,
+            _ => return Ok(None),
+        };
+        let whole = sample.on(all);
+        let curvature = if whole.curvature_cost() <= Irls::CHEAP {
+            Curvature::Observed
+        } else {
+            Curvature::None
+        };
+        let is_better = whole
+            .evaluate(&solution.coefficients, curvature)?
+            .is_some_and(|point| 2.0 * point.value <= 1.01 * null.deviance);
+        Ok(is_better.then_some((whole, solution.coefficients)))
+    }
+}

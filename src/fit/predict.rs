@@ -1,0 +1,140 @@
+//! Linear predictors and means for new rows.
+
+use ndarray::Array1;
+
+use super::result::FitResult;
+use crate::data::Values;
+use crate::design::{Basis, Design};
+use crate::error::{Error, Result, Row};
+use crate::linalg::SparseVector;
+use crate::link::{Link, LinkFunction, Means};
+use crate::objective::Direction;
+use crate::simd::{BLOCK, Buffer, WIDEST};
+
+/// All that a prediction needs. Vectors are raw: the intercept's entry, even if there is no
+/// intercept, and then each column's.
+#[derive(Clone, Debug)]
+pub(crate) struct Predictor {
+    pub link: Link,
+    pub has_intercept: bool,
+    pub has_offset: bool,
+    /// Always finite: zero for an aliased column, and the fit to the other rows under separation.
+    pub coefficients: Vec<f64>,
+    /// The first of these to move a row takes its η to ±∞.
+    pub directions: Vec<Direction>,
+    /// Combinations of the columns that were zero on every row fitted. A new row on which one is
+    /// not zero cannot be estimated.
+    pub aliases: Vec<SparseVector>,
+}
+
+impl Predictor {
+    /// Xβ + offset, or ±∞ for a row beyond a separation. A row with a missing value gives NaN.
+    pub fn linear_predictor(&self, x: &Design, offset: Option<&Values>) -> Result<Array1<f64>> {
+        Error::check_length(
+            "a row of x",
+            x.ncols(),
+            self.coefficients.len() - 1,
+            "column of the model",
+        )?;
+        let basis = Basis::raw(x);
+        let finite = basis.by_slot(&self.coefficients);
+        let directions: Vec<_> = self
+            .directions
+            .iter()
+            .map(|direction| (direction, basis.by_slot(&direction.coefficients)))
+            .collect();
+        let mut eta = vec![0.0; x.nrows()];
+        x.map_blocks(&basis, &mut eta, 1, |panel, out| {
+            out.copy_from_slice(&panel.product(&finite)[..out.len()]);
+            out.iter_mut().filter(|eta| eta.is_infinite()).for_each(|eta| *eta = f64::NAN);
+            for (direction, slots) in &directions {
+                for (eta, &product) in
+                    out.iter_mut().zip(&*panel.product(slots)).filter(|(eta, _)| eta.is_finite())
+                {
+                    *eta = direction.side(product).map_or(*eta, |side| side * f64::INFINITY);
+                }
+            }
+        });
+        let mut eta = Array1::from(eta);
+        if let Some(offset) = offset {
+            Error::check_length("the offset", offset.0.len(), x.nrows(), "row of x")?;
+            eta += &offset.0;
+        }
+        Ok(eta)
+    }
+
+    /// Turns each η into its mean.
+    pub fn invert(&self, mut eta: Array1<f64>) -> Array1<f64> {
+        let (mut block, mut means) = (Buffer::default(), Means::default());
+        for mut chunk in eta.axis_chunks_iter_mut(ndarray::Axis(0), BLOCK) {
+            block
+                .resize(chunk.len().next_multiple_of(WIDEST))
+                .iter_mut()
+                .zip(&chunk)
+                .for_each(|(out, &eta)| *out = eta);
+            self.link.evaluate(&block, &mut means);
+            chunk.iter_mut().zip(&*means.mean.value).for_each(|(out, &mu)| *out = mu);
+        }
+        eta
+    }
+}
+
+impl FitResult {
+    /// The mean of each row of `x`.
+    ///
+    /// An aliased column counts for nothing, as in R. A row beyond a separation gets its limit.
+    /// A model fitted with an offset needs [`predict_with_offset`](Self::predict_with_offset) or
+    /// [`predict_rate`](Self::predict_rate) instead.
+    pub fn predict<'a>(&self, x: impl Into<Design<'a>>) -> Result<Array1<f64>> {
+        Ok(self.predictor.invert(self.predict_link(x)?))
+    }
+
+    /// The linear predictor η of each row of `x`.
+    pub fn predict_link<'a>(&self, x: impl Into<Design<'a>>) -> Result<Array1<f64>> {
+        if self.has_offset() {
+            Err(Error::OffsetNeeded)
+        } else {
+            self.checked_link(&x.into(), None)
+        }
+    }
+
+    /// The mean of each row of `x` at its offset.
+    pub fn predict_with_offset<'a>(
+        &self,
+        x: impl Into<Design<'a>>,
+        offset: impl Into<Values<'a>>,
+    ) -> Result<Array1<f64>> {
+        Ok(self.predictor.invert(self.predict_link_with_offset(x, offset)?))
+    }
+
+    /// The linear predictor η of each row of `x`, its offset included.
+    pub fn predict_link_with_offset<'a>(
+        &self,
+        x: impl Into<Design<'a>>,
+        offset: impl Into<Values<'a>>,
+    ) -> Result<Array1<f64>> {
+        self.checked_link(&x.into(), Some(&offset.into()))
+    }
+
+    /// The mean of each row of `x` at an offset of zero: the rate for one unit of exposure.
+    pub fn predict_rate<'a>(&self, x: impl Into<Design<'a>>) -> Result<Array1<f64>> {
+        Ok(self.predictor.invert(self.checked_link(&x.into(), None)?))
+    }
+
+    fn checked_link(&self, x: &Design, offset: Option<&Values>) -> Result<Array1<f64>> {
+        let eta = self.predictor.linear_predictor(x, offset)?;
+        if let Some(offset) = offset {
+            let mut faulty = offset.0.iter().enumerate().filter(|(_, offset)| !offset.is_finite());
+            if let Some((first, _)) = faulty.next() {
+                return Err(Error::Offset { rows: 1 + faulty.count(), first: Row::Index(first) });
+            }
+        }
+        if eta.sum().is_nan()
+            && let Some((row, column, value)) = x.first_non_finite()
+        {
+            let column = self.names[column + usize::from(self.has_intercept())].clone();
+            return Err(Error::Predictor { row: Row::Index(row), column, value });
+        }
+        Ok(eta)
+    }
+}

@@ -1,0 +1,313 @@
+//! A fitted model and its figures.
+
+use std::sync::OnceLock;
+
+use ndarray::{Array1, Array2, Axis};
+
+use super::optimum::{Optimum, Search};
+use super::predict::Predictor;
+use super::warning::Warning;
+use crate::distribution::student;
+use crate::error::{Error, Result};
+use crate::family::Family;
+use crate::linalg::outer_square;
+use crate::link::Link;
+use crate::objective::Rows;
+use crate::trace::{Iterate, Stop};
+
+/// A fitted generalised linear model. `Display` gives its summary.
+///
+/// It keeps no copy of the data. Coefficients come in the order of [`names`](Self::names): the
+/// intercept, then the columns of `x`.
+#[derive(Clone, Debug)]
+pub struct FitResult {
+    pub(crate) family: Family,
+    pub(crate) predictor: Predictor,
+    pub(crate) names: Vec<String>,
+    pub(crate) coefficients: Array1<f64>,
+    pub(crate) standard_errors: Array1<f64>,
+    /// A, where AAᵀ is the covariance of the predictor's finite, raw coefficients. Products with
+    /// A keep the digits that products with the covariance itself would cancel.
+    pub(crate) root: Option<Array2<f64>>,
+    pub(crate) covariance: OnceLock<Array2<f64>>,
+    pub(crate) dispersion: f64,
+    pub(crate) deviance: f64,
+    pub(crate) null_deviance: f64,
+    pub(crate) pearson: f64,
+    pub(crate) log_likelihood: f64,
+    pub(crate) nobs: f64,
+    pub(crate) rank: usize,
+    /// Estimated parameters other than the coefficients, such as the dispersion.
+    pub(crate) other_parameters: usize,
+    pub(crate) iterations: usize,
+    pub(crate) stop: Stop,
+    pub(crate) trace: Vec<Iterate>,
+    pub(crate) warnings: Vec<Warning>,
+}
+
+impl FitResult {
+    pub(crate) fn new(
+        family: Family,
+        link: Link,
+        search: &Search,
+        optimum: Optimum,
+    ) -> Result<Self> {
+        let (data, first) = (search.data, usize::from(!search.has_intercept));
+        let nobs = search.likelihood.survey.count;
+        let is_fixed = family.has_fixed_dispersion();
+        let df_residual = nobs - optimum.rank as f64;
+        let dispersion = if is_fixed {
+            1.0
+        } else if df_residual > 0.0 {
+            optimum.pearson / df_residual
+        } else {
+            f64::NAN
+        };
+        let mut coefficients = optimum.coefficients.clone();
+        optimum.aliases.iter().for_each(|alias| coefficients[alias.column] = f64::NAN);
+        optimum.limits.iter().for_each(|&(column, limit)| coefficients[column] = limit);
+        let warnings = warnings(search, &optimum, &coefficients);
+        coefficients.drain(..first);
+
+        let undefined = || Array2::from_elem((optimum.coefficients.len(), 1), f64::NAN);
+        let root = search
+            .settings
+            .with_covariance
+            .then(|| optimum.root.map_or_else(undefined, |root| root * dispersion.sqrt()));
+        let mut fit = Self {
+            family,
+            names: (first..=data.x.ncols()).map(|column| data.name(column)).collect(),
+            predictor: Predictor {
+                link,
+                has_intercept: search.has_intercept,
+                has_offset: data.offset.is_some(),
+                coefficients: optimum.coefficients,
+                directions: optimum.directions,
+                aliases: optimum.aliases.into_iter().map(|alias| alias.raw).collect(),
+            },
+            coefficients: coefficients.into(),
+            standard_errors: Array1::zeros(0),
+            root: None,
+            covariance: OnceLock::new(),
+            dispersion,
+            deviance: optimum.deviance,
+            null_deviance: search.null.map_or(f64::NAN, |null| null.deviance),
+            pearson: optimum.pearson,
+            log_likelihood: search.likelihood.log_likelihood(Rows::all(data), optimum.deviance)?,
+            nobs,
+            rank: optimum.rank,
+            other_parameters: usize::from(!is_fixed),
+            iterations: optimum.trace.len().saturating_sub(1),
+            stop: optimum.stop,
+            trace: optimum.trace,
+            warnings,
+        };
+        fit.set_root(root);
+        Ok(fit)
+    }
+
+    /// Replaces the covariance, and with it the standard errors.
+    pub(crate) fn set_root(&mut self, root: Option<Array2<f64>>) {
+        let first = usize::from(!self.has_intercept());
+        self.standard_errors = Array1::from_elem(self.coefficients.len(), f64::NAN);
+        if let Some(root) = &root {
+            let mut variances = Array1::zeros(root.nrows());
+            for column in root.columns() {
+                variances.zip_mut_with(&column, |sum: &mut f64, part| *sum += part * part);
+            }
+            for (index, error) in self
+                .standard_errors
+                .iter_mut()
+                .enumerate()
+                .filter(|(index, _)| self.coefficients[*index].is_finite())
+            {
+                *error = variances[first + index].sqrt();
+            }
+        }
+        (self.root, self.covariance) = (root, OnceLock::new());
+    }
+
+    /// The family.
+    pub fn family(&self) -> &Family {
+        &self.family
+    }
+
+    /// The link.
+    pub fn link(&self) -> &Link {
+        &self.predictor.link
+    }
+
+    /// Whether the first coefficient is an intercept.
+    pub fn has_intercept(&self) -> bool {
+        self.predictor.has_intercept
+    }
+
+    /// Whether the model was fitted with an offset.
+    pub fn has_offset(&self) -> bool {
+        self.predictor.has_offset
+    }
+
+    /// The name of each coefficient.
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    /// The estimates: NaN for an aliased column, and ±∞ or NaN for a separated one.
+    pub fn coefficients(&self) -> &Array1<f64> {
+        &self.coefficients
+    }
+
+    /// The square roots of the covariance's diagonal; NaN where there is none.
+    pub fn standard_errors(&self) -> &Array1<f64> {
+        &self.standard_errors
+    }
+
+    /// The covariance of the estimates: by default, dispersion × the inverse of the expected
+    /// information. `None` if it was switched off.
+    pub fn covariance(&self) -> Option<&Array2<f64>> {
+        let root = self.root.as_ref()?;
+        Some(self.covariance.get_or_init(|| {
+            let shown = root.slice_axis(Axis(0), (usize::from(!self.has_intercept())..).into());
+            let mut covariance = outer_square(&shown.to_owned());
+            for (index, _) in
+                self.coefficients.iter().enumerate().filter(|(_, estimate)| !estimate.is_finite())
+            {
+                covariance.row_mut(index).fill(f64::NAN);
+                covariance.column_mut(index).fill(f64::NAN);
+            }
+            covariance
+        }))
+    }
+
+    /// Each estimate over its standard error: z if the dispersion is fixed, and otherwise t.
+    pub fn statistics(&self) -> Array1<f64> {
+        &self.coefficients / &self.standard_errors
+    }
+
+    /// The two-sided p-value of each [statistic](Self::statistics).
+    pub fn p_values(&self) -> Array1<f64> {
+        self.statistics()
+            .mapv(|statistic| 2.0 * student::survival(statistic.abs(), self.df_tests()))
+    }
+
+    /// Estimate ± quantile × standard error at a `level` such as 0.95, with the tests'
+    /// distribution: one row for each coefficient, holding its lower and upper limits.
+    pub fn wald_intervals(&self, level: f64) -> Result<Array2<f64>> {
+        Error::check_level(level)?;
+        let quantile = -student::quantile(0.5 * (1.0 - level), self.df_tests());
+        let limit = |(index, side): (usize, usize)| {
+            self.coefficients[index] + [-quantile, quantile][side] * self.standard_errors[index]
+        };
+        Ok(Array2::from_shape_fn((self.coefficients.len(), 2), limit))
+    }
+
+    /// The degrees of freedom of t tests, which are infinite for z tests.
+    pub(crate) fn df_tests(&self) -> f64 {
+        if self.family.has_fixed_dispersion() { f64::INFINITY } else { self.df_residual() }
+    }
+
+    /// 1 if the family fixes it, and otherwise Pearson's χ² over the residual degrees of freedom.
+    pub fn dispersion(&self) -> f64 {
+        self.dispersion
+    }
+
+    /// The residual deviance.
+    pub fn deviance(&self) -> f64 {
+        self.deviance
+    }
+
+    /// The deviance with only the intercept, if there is one, and the offset.
+    pub fn null_deviance(&self) -> f64 {
+        self.null_deviance
+    }
+
+    /// Pearson's χ²: Σ w (y − μ)² / V(μ).
+    pub fn pearson_chi_squared(&self) -> f64 {
+        self.pearson
+    }
+
+    /// The rows of positive weight, each counted by its frequency.
+    pub fn nobs(&self) -> f64 {
+        self.nobs
+    }
+
+    /// The number of coefficients that are not aliased.
+    pub fn rank(&self) -> usize {
+        self.rank
+    }
+
+    /// [`nobs`](Self::nobs) less the [`rank`](Self::rank).
+    pub fn df_residual(&self) -> f64 {
+        self.nobs - self.rank as f64
+    }
+
+    /// The residual degrees of freedom of the null model.
+    pub fn df_null(&self) -> f64 {
+        self.nobs - f64::from(self.has_intercept())
+    }
+
+    /// The log-likelihood, constants included, with an estimated dispersion at deviance / n.
+    /// NaN for a family that has none.
+    pub fn log_likelihood(&self) -> f64 {
+        self.log_likelihood
+    }
+
+    /// −2 log-likelihood + 2k, where k counts an estimated dispersion too.
+    pub fn aic(&self) -> f64 {
+        self.criterion(2.0)
+    }
+
+    /// −2 log-likelihood + k ln n.
+    pub fn bic(&self) -> f64 {
+        self.criterion(self.nobs.ln())
+    }
+
+    fn criterion(&self, per_parameter: f64) -> f64 {
+        per_parameter * (self.rank + self.other_parameters) as f64 - 2.0 * self.log_likelihood
+    }
+
+    /// The steps that the solver took.
+    pub fn iterations(&self) -> usize {
+        self.iterations
+    }
+
+    /// Why the solver stopped: [`Stop::Converged`], unless it was asked to stop early.
+    pub fn stop(&self) -> Stop {
+        self.stop
+    }
+
+    /// The solver's iterates, from its start.
+    pub fn trace(&self) -> &[Iterate] {
+        &self.trace
+    }
+
+    /// Whatever changes how the figures should be read. Empty for a clean fit.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+}
+
+fn warnings(search: &Search, optimum: &Optimum, raw: &[f64]) -> Vec<Warning> {
+    let (data, mut warnings) = (search.data, Vec::new());
+    if !optimum.aliases.is_empty() {
+        warnings.push(Warning::Aliased {
+            columns: optimum.aliases.iter().map(|alias| data.name(alias.column)).collect(),
+        });
+    }
+    if optimum.separated_rows > 0 {
+        // Every other level runs away from a separated reference as the intercept follows it.
+        let is_reference = |columns: &Vec<usize>| {
+            columns.iter().all(|column| !raw[1 + column].is_finite())
+                && columns.iter().any(|column| raw[1 + column] == -raw[0])
+        };
+        let factor = data.x.factors().find(|columns| raw[0].is_infinite() && is_reference(columns));
+        warnings.push(Warning::Separation {
+            columns: optimum.limits.iter().map(|&(column, _)| data.name(column)).collect(),
+            rows: optimum.separated_rows,
+            reference: factor.map(|columns| data.name(1 + columns[0])),
+        });
+    }
+    warnings.extend(optimum.is_on_edge.then_some(Warning::Boundary));
+    warnings.extend((optimum.stop == Stop::SmallLossChange).then_some(Warning::StoppedEarly));
+    warnings
+}

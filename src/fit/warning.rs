@@ -1,0 +1,56 @@
+//! What a user should know about a fit that succeeded.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::text::list;
+
+/// Something about a fit that changes how its figures should be read.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Warning {
+    /// These columns are combinations of earlier ones, and their coefficients are NaN.
+    Aliased {
+        /// The columns' names.
+        columns: Vec<String>,
+    },
+    /// The likelihood rises for ever as some rows' means run to the end of their range, and the
+    /// fit is that limit.
+    Separation {
+        /// The coefficients that are infinite, or NaN because the limit leaves them open.
+        columns: Vec<String>,
+        /// How many rows are at their limit.
+        rows: usize,
+        /// A column of the factor whose reference level is separated, if there is one.
+        reference: Option<String>,
+    },
+    /// The maximum is on the edge of the mean's range, so there are no Wald standard errors.
+    Boundary,
+    /// The solver stopped on a small change in the loss, as asked, and not at the optimum.
+    StoppedEarly,
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Aliased { columns } => {
+                write!(f, "aliased with earlier columns, and so not estimated: {}", list(columns))
+            }
+            Self::Separation { columns, rows, reference } => {
+                let rows = if *rows == 1 { "1 row runs".into() } else { format!("{rows} rows run") };
+                write!(f, "separation: {rows} to the limit of the mean, which leaves no finite estimate for {}", list(columns))?;
+                reference.iter().try_for_each(|column| {
+                    let column = list(std::slice::from_ref(column));
+                    write!(f, "; the reference level of the factor behind {column} is separated, so choose another reference")
+                })
+            }
+            Self::Boundary => f.write_str(
+                "boundary: the maximum lies on the edge of the mean's range, where Wald standard \
+                 errors do not hold; use profile intervals or another link",
+            ),
+            Self::StoppedEarly => f.write_str("the solver stopped on a small change in the loss, which may be well short of the optimum"),
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! What a link tells a family about each row, and the loops that fill it in.
+
+use std::fmt::Debug;
+
+use fearless_simd::Simd;
+
+use super::definition::Link;
+use crate::simd::{Buffer, Lane, Wide, vectorised};
+
+/// The mean and its derivatives in η.
+#[derive(Clone, Copy)]
+pub(crate) struct Mean<V> {
+    pub tail: Tail<V>,
+    /// μ′.
+    pub slope: V,
+    /// μ″ / μ′.
+    pub bend: V,
+}
+
+/// μ or 1 − μ, in forms that survive where the value itself underflows.
+#[derive(Clone, Copy)]
+pub(crate) struct Tail<V> {
+    pub value: V,
+    pub ln: V,
+    /// μ′ / value.
+    pub rate: V,
+}
+
+impl<V: Lane> Tail<V> {
+    #[inline(always)]
+    pub fn new(value: V, slope: V) -> Self {
+        Self { value, ln: value.ln(), rate: slope / value }
+    }
+}
+
+/// A built-in link, written once for numbers and for registers.
+pub(super) trait Formula: Debug + Send + Sync {
+    fn name(&self) -> String;
+    fn link(&self, mu: f64) -> f64;
+    fn mean<V: Lane>(&self, eta: V) -> Mean<V>;
+    fn complement<V: Lane>(&self, eta: V, mean: Mean<V>) -> Tail<V>;
+
+    fn domain(&self) -> (f64, f64) {
+        (f64::NEG_INFINITY, f64::INFINITY)
+    }
+}
+
+/// Gives a [`Formula`] the public trait.
+#[derive(Debug)]
+pub(super) struct BuiltIn<F>(pub F);
+
+impl<F: Formula> Link for BuiltIn<F> {
+    fn name(&self) -> String {
+        self.0.name()
+    }
+
+    fn link(&self, mu: f64) -> f64 {
+        self.0.link(mu)
+    }
+
+    fn inverse(&self, eta: f64) -> f64 {
+        self.0.mean(eta).tail.value
+    }
+
+    fn derivative(&self, eta: f64) -> f64 {
+        self.0.mean(eta).slope
+    }
+
+    fn second_derivative(&self, eta: f64) -> f64 {
+        let mean = self.0.mean(eta);
+        mean.slope.times(mean.bend)
+    }
+
+    fn complement(&self, eta: f64) -> f64 {
+        self.0.complement(eta, self.0.mean(eta)).value
+    }
+
+    fn domain(&self) -> (f64, f64) {
+        self.0.domain()
+    }
+
+    fn evaluate(&self, eta: &[f64], means: &mut Means) {
+        vectorised!(simd => means.fill_by_register(simd, &self.0, eta));
+    }
+}
+
+/// A [`Mean`] for each row of a block, and the complement's [`Tail`] for probabilities.
+#[derive(Debug, Default)]
+pub struct Means {
+    pub(crate) with_complement: bool,
+    pub(crate) mean: Tails,
+    pub(crate) complement: Tails,
+    pub(crate) slope: Buffer,
+    pub(crate) bend: Buffer,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Tails {
+    pub value: Buffer,
+    pub ln: Buffer,
+    pub rate: Buffer,
+}
+
+impl Tails {
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, simd: S, at: usize) -> Tail<Wide<S>> {
+        Tail {
+            value: Wide::load(simd, &self.value, at),
+            ln: Wide::load(simd, &self.ln, at),
+            rate: Wide::load(simd, &self.rate, at),
+        }
+    }
+
+    #[inline(always)]
+    fn store<S: Simd>(&mut self, tail: Tail<Wide<S>>, at: usize) {
+        tail.value.store(&mut self.value, at);
+        tail.ln.store(&mut self.ln, at);
+        tail.rate.store(&mut self.rate, at);
+    }
+
+    fn set(&mut self, tail: Tail<f64>, row: usize) {
+        (self.value[row], self.ln[row], self.rate[row]) = (tail.value, tail.ln, tail.rate);
+    }
+}
+
+impl Means {
+    #[inline(always)]
+    pub(crate) fn load<S: Simd>(&self, simd: S, at: usize) -> Mean<Wide<S>> {
+        Mean {
+            tail: self.mean.load(simd, at),
+            slope: Wide::load(simd, &self.slope, at),
+            bend: Wide::load(simd, &self.bend, at),
+        }
+    }
+
+    #[inline(always)]
+    fn resize(&mut self, len: usize) {
+        for tails in [&mut self.mean, &mut self.complement] {
+            tails.value.resize(len);
+            tails.ln.resize(len);
+            tails.rate.resize(len);
+        }
+        self.slope.resize(len);
+        self.bend.resize(len);
+    }
+
+    #[inline(always)]
+    fn fill_by_register<S: Simd>(&mut self, simd: S, formula: &impl Formula, eta: &[f64]) {
+        self.resize(eta.len());
+        for at in Wide::<S>::steps(eta.len()) {
+            let eta = Wide::load(simd, eta, at);
+            let mean = formula.mean(eta);
+            self.mean.store(mean.tail, at);
+            mean.slope.store(&mut self.slope, at);
+            mean.bend.store(&mut self.bend, at);
+            if self.with_complement {
+                self.complement.store(formula.complement(eta, mean), at);
+            }
+        }
+    }
+
+    pub(super) fn fill_by_row(&mut self, link: &(impl Link + ?Sized), eta: &[f64]) {
+        self.resize(eta.len());
+        for (row, &eta) in eta.iter().enumerate() {
+            let slope = link.derivative(eta);
+            // A tail that has rounded to zero is taken to be as small as its own slope.
+            let least = slope.abs().clamp(f64::MIN_POSITIVE, f64::EPSILON / 2.0);
+            let tail = |value: f64| Tail::new(value.if_zero(least, value), slope);
+            self.mean.set(tail(link.inverse(eta)), row);
+            self.slope[row] = slope;
+            self.bend[row] = slope.if_zero(0.0, link.second_derivative(eta) / slope);
+            if self.with_complement {
+                self.complement.set(tail(link.complement(eta)), row);
+            }
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! The sizes and cross-products of the columns.
+
+use std::sync::Arc;
+
+use ndarray::Array2;
+
+use super::frame::Frame;
+use super::rows::{Block, Cost, Rows, Scratch};
+use crate::design::{Basis, Gram};
+use crate::error::{Error, Result};
+use crate::linalg::{add_scaled, dot};
+use crate::simd::Buffer;
+
+/// Replaces a block's prior weights, given in the last argument, with others.
+pub(crate) type Weigh<'a> = &'a (dyn Fn(&Block, &mut Scratch, &mut [f64]) + Sync);
+
+/// Weighted sums over the rows, by slot.
+pub(crate) struct Moments {
+    sums: Vec<f64>,
+    squares: Vec<f64>,
+    largest: Vec<f64>,
+    gram: Option<Gram>,
+}
+
+impl Moments {
+    pub fn new(rows: Rows, basis: &Basis, weigh: Option<Weigh>, with_gram: bool) -> Result<Self> {
+        let zeros = || vec![0.0; basis.slots()];
+        let new = || Self {
+            sums: zeros(),
+            squares: zeros(),
+            largest: zeros(),
+            gram: with_gram.then(|| Gram::new(basis)),
+        };
+        let visit = |moments: &mut Self, block: &Block, scratch: &mut Scratch| match weigh {
+            None => moments.add(block, block.weights),
+            Some(weigh) => {
+                let mut weights = Buffer::default();
+                weights.resize(block.weights.len()).copy_from_slice(block.weights);
+                weigh(block, scratch, &mut weights);
+                moments.add(block, &weights);
+            }
+        };
+        let mut moments = rows.fold(basis, Cost::new(basis, with_gram), new, visit, Self::merge)?;
+        if let Some(gram) = &moments.gram {
+            for slot in 0..basis.slots() {
+                (moments.sums[slot], moments.squares[slot]) =
+                    (gram.entry(slot, 0), gram.entry(slot, slot));
+            }
+        }
+        if !moments.squares.iter().all(|square| square.is_finite()) {
+            rows.data.check_predictors()?;
+            return Err(Error::Overflow);
+        }
+        Ok(moments)
+    }
+
+    fn add(&mut self, block: &Block, weights: &[f64]) {
+        block.x.raise_to_largest(weights, &mut self.largest);
+        if let Some(gram) = &mut self.gram {
+            gram.add(&block.x, weights);
+        } else {
+            block.x.add_transposed_product(weights, &mut self.sums);
+            block.x.add_squares(weights, &mut self.squares);
+        }
+    }
+
+    fn merge(&mut self, other: Self) {
+        add_scaled(&mut self.sums, 1.0, &other.sums);
+        add_scaled(&mut self.squares, 1.0, &other.squares);
+        self.largest
+            .iter_mut()
+            .zip(other.largest)
+            .for_each(|(most, other)| *most = most.max(other));
+        self.gram.iter_mut().zip(other.gram).for_each(|(gram, other)| gram.merge(&other));
+    }
+
+    /// Σ w x² for a column of the basis.
+    pub fn square(&self, basis: &Basis, column: usize) -> f64 {
+        self.squares[basis.slot(column)]
+    }
+
+    /// Σ w x² for a plain column with its shift undone.
+    pub fn unshifted_square(&self, basis: &Basis, column: usize) -> f64 {
+        let (slot, centre) = (basis.slot(column), basis.centre(column));
+        (self.squares[slot] + centre * (2.0 * self.sums[slot] + centre * self.sums[0])).max(0.0)
+    }
+
+    /// The part that concerns a frame's coordinates.
+    pub fn shape(&self, frame: &Frame) -> Shape {
+        Shape {
+            weight: self.sums[0],
+            sums: frame.gather(&self.sums),
+            squares: frame.gather(&self.squares),
+            largest: frame.gather(&self.largest),
+            gram: self.gram.as_ref().map(|gram| Arc::new(gram.select(&frame.basis, &frame.free))),
+        }
+    }
+}
+
+/// The moments of the columns behind a solver's coordinates.
+#[derive(Clone)]
+pub(crate) struct Shape {
+    pub weight: f64,
+    pub sums: Vec<f64>,
+    pub squares: Vec<f64>,
+    pub largest: Vec<f64>,
+    pub gram: Option<Arc<Array2<f64>>>,
+}
+
+impl Shape {
+    /// (XᵀWX)⁻¹g, were the columns uncorrelated but for their means.
+    pub fn solve_uncorrelated(&self, gradient: &[f64], has_intercept: bool) -> Vec<f64> {
+        if !has_intercept {
+            return gradient
+                .iter()
+                .zip(&self.squares)
+                .map(|(slope, square)| slope / square)
+                .collect();
+        }
+        let mut step = vec![0.0; gradient.len()];
+        for j in 1..step.len() {
+            let mean = self.sums[j] / self.weight;
+            let variation = (self.squares[j] - mean * self.sums[j]).max(1e-10 * self.squares[j]);
+            step[j] = (gradient[j] - mean * gradient[0]) / variation;
+        }
+        step[0] = (gradient[0] - dot(&step, &self.sums)) / self.weight;
+        step
+    }
+}

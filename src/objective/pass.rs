@@ -1,0 +1,170 @@
+//! The fused pass: η, the family's terms, the score and XᵀWX for each block while it is in cache.
+
+use fearless_simd::Simd;
+
+use super::likelihood::Likelihood;
+use super::rows::{Block, Cost, Rows, Scratch};
+use crate::design::{Basis, Gram};
+use crate::error::Result;
+use crate::family::Terms;
+use crate::linalg::add_scaled;
+use crate::simd::{Lane, Wide, vectorised};
+use crate::solver::Curvature;
+
+/// Weighted sums over the rows, in which u is a row's score and W its expected information.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Totals {
+    pub deviance: f64,
+    pub pearson: f64,
+    /// Σ W.
+    pub information: f64,
+    /// Σ W (|η| + scale)², which sizes the rounding of the Newton decrement.
+    pub square_size: f64,
+    /// Σ |u| (|η| + scale), which sizes the rounding of the deviance.
+    pub score_size: f64,
+    /// How far the nearest η is from an end of its range.
+    pub margin: f64,
+    /// Whether no row's observed information is negative.
+    pub is_concave: bool,
+}
+
+impl Totals {
+    const EMPTY: Self = Self {
+        deviance: 0.0,
+        pearson: 0.0,
+        information: 0.0,
+        square_size: 0.0,
+        score_size: 0.0,
+        margin: f64::INFINITY,
+        is_concave: true,
+    };
+
+    fn merge(&mut self, other: Self) {
+        self.deviance += other.deviance;
+        self.pearson += other.pearson;
+        self.information += other.information;
+        self.square_size += other.square_size;
+        self.score_size += other.score_size;
+        self.margin = self.margin.min(other.margin);
+        self.is_concave &= other.is_concave;
+    }
+}
+
+/// The mergeable state of a pass. Vectors and matrices are by slot.
+pub(super) struct Sums {
+    pub totals: Totals,
+    pub score: Vec<f64>,
+    pub gram: Option<Gram>,
+}
+
+/// One pass over the rows.
+pub(super) struct Pass<'a> {
+    pub likelihood: &'a Likelihood<'a>,
+    /// By slot.
+    pub coefficients: Vec<f64>,
+    pub curvature: Curvature,
+    /// The weight of −ln(distance to each finite edge) in each row's half deviance.
+    pub barrier: f64,
+}
+
+impl Pass<'_> {
+    pub fn run(&self, rows: Rows, basis: &Basis) -> Result<Sums> {
+        let with_gram = matches!(self.curvature, Curvature::Observed | Curvature::Expected);
+        rows.fold(
+            basis,
+            Cost::new(basis, with_gram),
+            || Sums {
+                totals: Totals::EMPTY,
+                score: vec![0.0; basis.slots()],
+                gram: with_gram.then(|| Gram::new(basis)),
+            },
+            |sums, block, scratch| self.add(sums, block, scratch),
+            |sums, other| {
+                sums.totals.merge(other.totals);
+                add_scaled(&mut sums.score, 1.0, &other.score);
+                sums.gram.iter_mut().zip(other.gram).for_each(|(gram, other)| gram.merge(&other));
+            },
+        )
+    }
+
+    fn add(&self, sums: &mut Sums, block: &Block, scratch: &mut Scratch) {
+        block.linear_predictor(&self.coefficients, &mut scratch.eta);
+        let margin = vectorised!(simd => self.margin(simd, block.weights, &mut scratch.eta));
+        sums.totals.margin = sums.totals.margin.min(margin);
+        if sums.totals.margin <= 0.0 {
+            return;
+        }
+        self.likelihood.terms(block.y, scratch);
+        let Scratch { eta, terms, .. } = scratch;
+        if self.barrier > 0.0 {
+            self.add_barrier(eta, terms);
+        }
+        sums.totals.merge(vectorised!(simd => self.weigh(simd, block.weights, eta, terms)));
+        block.x.add_transposed_product(&terms.score, &mut sums.score);
+        if let Some(gram) = &mut sums.gram {
+            let is_observed =
+                self.curvature == Curvature::Observed && !self.likelihood.is_canonical;
+            gram.add(&block.x, if is_observed { &terms.observed } else { &terms.expected });
+        }
+    }
+
+    /// The least distance to an end, after moving the rows of weight zero out of harm's way.
+    #[inline(always)]
+    fn margin<S: Simd>(&self, simd: S, weights: &[f64], eta: &mut [f64]) -> f64 {
+        let (ends, centre) = (self.likelihood.ends, Wide::splat(simd, self.likelihood.centre));
+        let mut margin = Wide::splat(simd, f64::INFINITY);
+        for at in Wide::<S>::steps(eta.len()) {
+            let (weight, value) = (Wide::load(simd, weights, at), Wide::load(simd, eta, at));
+            margin = weight.if_zero(margin, margin.min((value - ends.low).min(-value + ends.high)));
+            weight.if_zero(centre, value).store(eta, at);
+        }
+        margin.least()
+    }
+
+    fn add_barrier(&self, eta: &[f64], terms: &mut Terms) {
+        let ends = self.likelihood.ends;
+        for edge in [ends.low, ends.high].into_iter().filter(|edge| edge.is_finite()) {
+            for (row, eta) in eta.iter().enumerate() {
+                let gap = eta - edge;
+                terms.deviance[row] -=
+                    2.0 * self.barrier * (gap.abs() / self.likelihood.scale).ln();
+                terms.score[row] += self.barrier / gap;
+                terms.expected[row] += self.barrier / (gap * gap);
+                terms.observed[row] += self.barrier / (gap * gap);
+            }
+        }
+    }
+
+    /// Multiplies the terms by the rows' weights, and sums them.
+    #[inline(always)]
+    fn weigh<S: Simd>(&self, simd: S, weights: &[f64], eta: &[f64], terms: &mut Terms) -> Totals {
+        let [mut deviance, mut pearson, mut information, mut square_size, mut score_size, mut bend] =
+            [Wide::splat(simd, 0.0); 6];
+        for at in Wide::<S>::steps(eta.len()) {
+            let weight = Wide::load(simd, weights, at);
+            let score = weight.times(Wide::load(simd, &terms.score, at));
+            let expected = weight.times(Wide::load(simd, &terms.expected, at));
+            let observed = weight.times(Wide::load(simd, &terms.observed, at));
+            score.store(&mut terms.score, at);
+            expected.store(&mut terms.expected, at);
+            observed.store(&mut terms.observed, at);
+            let size = Wide::load(simd, eta, at).abs() + self.likelihood.scale;
+            deviance = deviance + weight.times(Wide::load(simd, &terms.deviance, at));
+            pearson = pearson + weight.times(Wide::load(simd, &terms.pearson, at));
+            information = information + expected;
+            square_size = square_size + expected * size * size;
+            score_size = score_size + score.abs() * size;
+            bend = bend
+                .min(observed + (expected + score.abs() * (1.0 / self.likelihood.scale)) * 1e-8);
+        }
+        Totals {
+            deviance: deviance.sum(),
+            pearson: pearson.sum(),
+            information: information.sum(),
+            square_size: square_size.sum(),
+            score_size: score_size.sum(),
+            margin: f64::INFINITY,
+            is_concave: bend.least() >= 0.0,
+        }
+    }
+}

@@ -1,0 +1,216 @@
+//! The fold over blocks of rows, through which every fit reads its data.
+
+use std::cell::Cell;
+use std::ops::Range;
+
+use ndarray::Axis;
+
+use crate::data::{Data, Values};
+use crate::design::{Basis, Panel, Storage};
+use crate::error::Result;
+use crate::family::Terms;
+use crate::link::Means;
+use crate::simd::{BLOCK, Buffer};
+
+/// A sample takes this many adjacent rows at a time, which keeps its reads sequential.
+const RUN: usize = 2 * BLOCK;
+
+/// A direction along which the likelihood rises for ever.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Direction {
+    /// The intercept's part, then each column's.
+    pub coefficients: Vec<f64>,
+    /// A product with a row that is no larger than this is rounding.
+    pub threshold: f64,
+}
+
+impl Direction {
+    /// The end to which a row with this product runs, as −1 or +1.
+    pub fn side(&self, product: f64) -> Option<f64> {
+        (product.abs() > self.threshold).then(|| product.signum())
+    }
+}
+
+/// The rows that a pass visits.
+#[derive(Clone, Copy)]
+pub(crate) struct Rows<'a> {
+    pub data: &'a Data<'a>,
+    /// One run of rows in this many is visited.
+    pub every: usize,
+    /// Rows that these directions carry away get a weight of zero.
+    pub excluded: &'a [Direction],
+}
+
+/// Rough processor cycles for each row, and the numbers in the state.
+#[derive(Clone, Copy)]
+pub(crate) struct Cost {
+    pub per_row: usize,
+    pub state: usize,
+}
+
+impl Cost {
+    pub fn new(basis: &Basis, with_gram: bool) -> Self {
+        let (load, gram) = basis.cycles();
+        let slots = basis.slots();
+        if with_gram {
+            Self { per_row: load + gram, state: slots * slots }
+        } else {
+            Self { per_row: load, state: slots }
+        }
+    }
+}
+
+/// Some rows, padded with rows of weight zero.
+pub(crate) struct Block<'a> {
+    pub data: &'a Data<'a>,
+    pub x: Panel<'a>,
+    pub y: &'a [f64],
+    /// The product of the prior weights, trials and frequencies.
+    pub weights: &'a [f64],
+    pub offset: &'a [f64],
+}
+
+impl Block<'_> {
+    /// Sets `out` to Xβ + offset, for β laid out by slot.
+    pub fn linear_predictor(&self, coefficients: &[f64], out: &mut Buffer) {
+        out.resize(self.offset.len()).copy_from_slice(self.offset);
+        self.x.add_product(coefficients, out);
+    }
+
+    /// This block's part of one of the data's vectors, or `absent` for each row.
+    pub fn read(&self, values: Option<&Values>, absent: f64) -> Buffer {
+        let mut out = Buffer::default();
+        out.resize(self.y.len())[..self.x.rows.len()].fill(absent);
+        values.inspect(|values| combine(values, &self.x.rows, &mut out, |_, value| value));
+        out
+    }
+}
+
+/// Work space for whatever visits a block.
+#[derive(Default)]
+pub(crate) struct Scratch {
+    pub eta: Buffer,
+    pub means: Means,
+    pub terms: Terms,
+}
+
+#[derive(Default)]
+struct Workspace {
+    storage: Storage,
+    y: Buffer,
+    weights: Buffer,
+    offset: Buffer,
+    scratch: Scratch,
+}
+
+thread_local! {
+    /// Clearing a new work space would be a good part of a small fit's time.
+    static SPARE: Cell<Option<Box<Workspace>>> = const { Cell::new(None) };
+}
+
+impl<'a> Rows<'a> {
+    pub fn all(data: &'a Data<'a>) -> Self {
+        Self { data, every: 1, excluded: &[] }
+    }
+
+    /// Visits every block, in parallel where that pays.
+    ///
+    /// The blocks and the order of merging depend on the data's shape alone, so the result has
+    /// the same bits on any number of threads.
+    pub fn fold<S: Send>(
+        &self,
+        basis: &Basis,
+        cost: Cost,
+        new: impl Fn() -> S + Sync,
+        visit: impl Fn(&mut S, &Block, &mut Scratch) + Sync,
+        merge: impl Fn(&mut S, S) + Sync,
+    ) -> Result<S> {
+        let runs = self.data.nrows().div_ceil(RUN * self.every);
+        let shares = runs * RUN * cost.per_row / (150_000 + 400 * cost.state);
+        let depth = shares.min(runs).clamp(1, 64).ilog2();
+        let leaf = |runs: Range<usize>| {
+            let mut state = new();
+            self.visit_runs(basis, runs, &mut |block, scratch| visit(&mut state, block, scratch));
+            state
+        };
+        Ok(split(0..runs, depth, &leaf, &merge))
+    }
+
+    fn visit_runs(
+        &self,
+        basis: &Basis,
+        runs: Range<usize>,
+        visit: &mut dyn FnMut(&Block, &mut Scratch),
+    ) {
+        let data = self.data;
+        let mut workspace = SPARE.take().unwrap_or_default();
+        let Workspace { storage, y, weights, offset, scratch } = &mut *workspace;
+        storage.prepare(basis);
+        let by_slot =
+            |direction: &Direction| basis.by_slot(&basis.encode(direction.coefficients.clone()));
+        let excluded: Vec<_> =
+            self.excluded.iter().map(|direction| (direction, by_slot(direction))).collect();
+        let starts =
+            runs.flat_map(|run| (run * RUN * self.every..).step_by(BLOCK).take(RUN / BLOCK));
+        for start in starts.filter(|&start| start < data.nrows()) {
+            let rows = start..data.nrows().min(start + BLOCK);
+            let x = storage.load(&data.x, basis, rows.clone());
+            y.resize(x.len())[rows.len()..].fill(0.0);
+            combine(&data.y, &rows, y, |_, value| value);
+            offset.resize(x.len()).fill(0.0);
+            data.offset.iter().for_each(|values| combine(values, &rows, offset, |_, value| value));
+            weights.resize(x.len()).fill(1.0);
+            weights[rows.len()..].fill(0.0);
+            for values in [&data.weights, &data.trials, &data.frequencies].into_iter().flatten() {
+                combine(values, &rows, weights, |product, value| product * value);
+            }
+            for (direction, slots) in &excluded {
+                let products = x.product(slots);
+                let carried = weights
+                    .iter_mut()
+                    .zip(&*products)
+                    .filter(|(_, product)| direction.side(**product).is_some());
+                carried.for_each(|(weight, _)| *weight = 0.0);
+            }
+            visit(&Block { data, x, y, weights, offset }, scratch);
+        }
+        if workspace.storage.width() <= 256 {
+            SPARE.set(Some(workspace));
+        }
+    }
+
+    /// A few rows of positive weight, spread through the data.
+    pub fn probes(&self) -> Vec<usize> {
+        let (data, rows) = (self.data, self.data.nrows());
+        let vectors = [&data.weights, &data.trials, &data.frequencies];
+        let counts = |&row: &usize| vectors.into_iter().flatten().all(|values| values.0[row] > 0.0);
+        (0..7).filter_map(|part| (part * rows / 7..(part + 1) * rows / 7).find(counts)).collect()
+    }
+}
+
+fn split<S: Send>(
+    runs: Range<usize>,
+    depth: u32,
+    leaf: &(dyn Fn(Range<usize>) -> S + Sync),
+    merge: &(dyn Fn(&mut S, S) + Sync),
+) -> S {
+    if depth == 0 {
+        return leaf(runs);
+    }
+    let middle = runs.start + runs.len() / 2;
+    let half = |runs| split(runs, depth - 1, leaf, merge);
+    let (mut first, second) = rayon::join(|| half(runs.start..middle), || half(middle..runs.end));
+    merge(&mut first, second);
+    first
+}
+
+#[inline(always)]
+fn combine(values: &Values, rows: &Range<usize>, out: &mut [f64], with: impl Fn(f64, f64) -> f64) {
+    let update = |(out, &value): (&mut f64, &f64)| *out = with(*out, value);
+    match values.0.as_slice() {
+        Some(values) => out.iter_mut().zip(&values[rows.clone()]).for_each(update),
+        None => {
+            out.iter_mut().zip(values.0.slice_axis(Axis(0), rows.clone().into())).for_each(update)
+        }
+    }
+}

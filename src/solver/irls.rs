@@ -1,0 +1,125 @@
+//! Iteratively reweighted least squares.
+
+use super::control::Control;
+use super::definition::{Curvature, Objective, Point, Solution, Solver};
+use super::line_search::{ROUNDING_DISTANCE, backtrack};
+use super::secants::Secants;
+use crate::error::{Error, Result};
+use crate::linalg::{Cholesky, add_scaled};
+use crate::trace::Stop;
+
+/// Iteratively reweighted least squares, the default solver.
+///
+/// Each step δ solves the weighted least-squares problem XᵀWX δ = Xᵀu for the row scores u.
+/// W holds the observed information where that gives a positive-definite system, and Fisher's
+/// otherwise. Where XᵀWX costs several passes, one factorisation serves for as long as it keeps
+/// converging fast.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Irls;
+
+impl Irls {
+    /// Up to this cost in passes, a new XᵀWX at every step is the quickest way.
+    pub(crate) const CHEAP: f64 = 1.8;
+}
+
+impl Solver for Irls {
+    fn solve(
+        &self,
+        objective: &dyn Objective,
+        start: &[f64],
+        control: &mut Control,
+    ) -> Result<Solution> {
+        let cost = objective.curvature_cost();
+        let mut asked =
+            if cost <= Self::CHEAP { Curvature::Observed } else { Curvature::Approximate };
+        let mut point = objective.evaluate(start, asked)?.ok_or(Error::NoValidStart)?;
+        let (mut factor, mut secants) = (None, Secants::new(10));
+        let mut before = f64::INFINITY;
+        loop {
+            let mut stop = control.record(objective, &point)?;
+            // The information for the covariance is no Hessian, and would slow the last step.
+            let is_new = point.hessian.is_some()
+                && (asked != Curvature::Expected || objective.is_canonical());
+            let is_newton = is_new && asked != Curvature::Approximate;
+            if is_new {
+                factor = factorise(objective, &point)?;
+                secants.clear();
+            }
+            let Some(factor) = &factor else {
+                return Ok(Solution {
+                    coefficients: point.coefficients,
+                    stop: stop.unwrap_or(Stop::Stalled),
+                });
+            };
+            let step = secants.step(&point.gradient, 1.0, |gradient| factor.solve(gradient));
+            let distance = objective.distance(&point, &step);
+            let is_rounding = is_newton && distance <= ROUNDING_DISTANCE;
+            let is_close =
+                distance <= control.tolerance() || (is_rounding && distance >= 0.9 * before);
+            if is_close
+                && (is_newton || asked == Curvature::Expected)
+                && stop != Some(Stop::Cancelled)
+            {
+                add_scaled(&mut point.coefficients, 1.0, &step);
+                stop = Some(Stop::Converged);
+            }
+            if let Some(stop) = stop {
+                return Ok(Solution { coefficients: point.coefficients, stop });
+            }
+            asked = plan(cost, is_newton, distance, before, control.tolerance());
+            match backtrack(objective, &point, &step, asked)? {
+                Some(next) => {
+                    if asked != Curvature::Observed {
+                        secants.push(&point, &next);
+                    }
+                    (point, before) = (next, distance);
+                }
+                None if is_newton => {
+                    let stop = if is_rounding { Stop::Converged } else { Stop::Stalled };
+                    return Ok(Solution { coefficients: point.coefficients, stop });
+                }
+                None => {
+                    asked = Curvature::Observed;
+                    point = objective
+                        .evaluate(&point.coefficients, asked)?
+                        .ok_or(Error::NoValidStart)?;
+                    (before, control.is_resuming) = (f64::INFINITY, true);
+                }
+            }
+        }
+    }
+
+    fn uses_curvature(&self) -> bool {
+        true
+    }
+}
+
+fn factorise(objective: &dyn Objective, point: &Point) -> Result<Option<Cholesky>> {
+    if let Some(factor) = point.hessian.as_deref().and_then(Cholesky::new) {
+        return Ok(Some(factor));
+    }
+    let fisher = objective.evaluate(&point.coefficients, Curvature::Expected)?;
+    Ok(fisher.and_then(|point| Cholesky::damped(point.hessian.as_deref()?)))
+}
+
+/// The curvature to compute at the next point, from how fast the distance is shrinking.
+fn plan(cost: f64, is_newton: bool, distance: f64, before: f64, tolerance: f64) -> Curvature {
+    // Newton's method squares the distance, or the last ratio if that is slower.
+    let ratio = distance / before;
+    let rate = if is_newton {
+        distance.max(ratio * ratio)
+    } else if before.is_finite() {
+        ratio
+    } else {
+        0.1
+    };
+    let passes_left = (tolerance / distance).ln() / rate.ln();
+    if distance * rate <= 0.5 * tolerance {
+        Curvature::Expected
+    } else if cost <= Irls::CHEAP || rate >= 1.0 || passes_left > 4.0 + 2.0 * cost {
+        Curvature::Observed
+    } else {
+        Curvature::None
+    }
+}
