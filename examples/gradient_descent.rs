@@ -34,7 +34,7 @@ fn print_trace(title: &str, fit: &FitResult, shown: impl Fn(usize) -> bool) {
     println!("{title}\n     step   deviance  coefficients");
     for at in fit.trace() {
         if shown(at.iteration) || at.iteration == fit.iterations() {
-            println!("{:9} {:10.4}  {:7.4}", at.iteration, at.deviance, at.coefficients);
+            println!("{:9} {:10.4}  {:7.4?}", at.iteration, at.deviance, at.coefficients);
         }
     }
     println!();
