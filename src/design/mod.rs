@@ -5,6 +5,7 @@ mod gram;
 mod load;
 mod matrix;
 mod panel;
+mod quadratic;
 
 pub(crate) use basis::Basis;
 pub(crate) use gram::Gram;
@@ -12,3 +13,4 @@ pub(crate) use load::Storage;
 pub(crate) use matrix::CowArray;
 pub use matrix::Design;
 pub(crate) use panel::Panel;
+pub(crate) use quadratic::Quadratic;

@@ -106,6 +106,11 @@ impl Panel<'_> {
     /// `out += Xβ`.
     pub fn add_product(&self, coefficients: &[f64], out: &mut [f64]) {
         vectorised!(simd => add_dense_product(simd, self.columns, coefficients, out));
+        self.add_scattered_product(coefficients, out);
+    }
+
+    /// The coded and sparse columns' part of `out += Xβ`.
+    pub(super) fn add_scattered_product(&self, coefficients: &[f64], out: &mut [f64]) {
         for part in self.coded() {
             let table = &coefficients[part.start..][..part.count];
             let terms = out.iter_mut().zip(part.codes);

@@ -13,5 +13,5 @@ mod program;
 
 pub(crate) use cholesky::Cholesky;
 pub(crate) use dependence::{Dependent, find_dependent};
-pub(crate) use products::{add_lower_product, add_scaled, difference, dot, outer_square};
+pub(crate) use products::{add_lower_product, add_scaled, difference, dot, outer_square, product};
 pub(crate) use program::{Constraint, SparseVector, maximise, sparse_dot};

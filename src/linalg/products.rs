@@ -34,6 +34,21 @@ pub(crate) fn add_lower_product(out: &mut [f64], stride: usize, a: &[f64], b: &[
     matmul(out, upper, Accum::Add, b, full, a.transpose(), full, 1.0, Par::Seq);
 }
 
+/// AB, where `a` has `depth` columns and `b` has `depth` rows. All three are stored by row.
+pub(crate) fn product(a: &[f64], b: &[f64], depth: usize) -> Vec<f64> {
+    let (rows, columns) = (a.len() / depth, b.len() / depth);
+    let mut out = vec![0.0; rows * columns];
+    faer::linalg::matmul::matmul(
+        MatMut::from_column_major_slice_mut(&mut out, columns, rows),
+        Accum::Replace,
+        MatRef::from_column_major_slice(b, columns, depth),
+        MatRef::from_column_major_slice(a, depth, rows),
+        1.0,
+        Par::Seq,
+    );
+    out
+}
+
 /// AAᵀ, exactly symmetric.
 pub(crate) fn outer_square(a: &Array2<f64>) -> Array2<f64> {
     let (size, by_row) = (a.nrows(), a.iter().copied().collect::<Vec<_>>());
