@@ -22,6 +22,23 @@ macro_rules! vectorised {
 }
 pub(crate) use vectorised;
 
+/// Asks for values to be brought towards the cache.
+///
+/// Transposing reads several rows at once, which defeats the processor's own prefetching and makes
+/// a pass over a tall matrix three times as slow.
+#[inline(always)]
+pub(crate) fn prefetch(_values: &[f64]) {
+    #[cfg(target_arch = "x86_64")]
+    for line in _values.chunks(8) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: every x86-64 processor has the instruction, and it reads nothing.
+        #[allow(unsafe_code)]
+        unsafe {
+            _mm_prefetch::<_MM_HINT_T0>(line.as_ptr().cast());
+        }
+    }
+}
+
 /// One number for each row of a block.
 #[derive(Clone, Debug)]
 #[repr(C, align(64))]
@@ -31,9 +48,22 @@ pub struct Buffer {
 }
 
 impl Buffer {
+    #[inline(always)]
     pub(crate) fn resize(&mut self, len: usize) -> &mut [f64] {
         self.len = len;
         self
+    }
+
+    /// The register that starts at one of [`Wide::steps`]. The mask changes no such index, but
+    /// proves it in bounds.
+    #[inline(always)]
+    pub(crate) fn load<S: Simd>(&self, simd: S, at: usize) -> Wide<S> {
+        Wide::load(simd, &self.values, at & (BLOCK - Wide::<S>::LEN))
+    }
+
+    #[inline(always)]
+    pub(crate) fn store<S: Simd>(&mut self, at: usize, register: Wide<S>) {
+        register.store(&mut self.values, at & (BLOCK - Wide::<S>::LEN));
     }
 }
 
@@ -154,6 +184,9 @@ pub(crate) struct Wide<S: Simd>(pub S::f64s);
 impl<S: Simd> Wide<S> {
     pub const LEN: usize = S::f64s::LEN;
 
+    /// Before AVX2, x86 would emulate the fused multiplication that vector functions rely on.
+    const HAS_FUNCTIONS: bool = Self::LEN > 2 || cfg!(target_arch = "aarch64");
+
     #[inline(always)]
     pub fn splat(simd: S, value: f64) -> Self {
         Self(S::f64s::splat(simd, value))
@@ -266,19 +299,35 @@ impl<S: Simd> Lane for Wide<S> {
     }
     #[inline(always)]
     fn exp(self) -> Self {
-        Self(u10::exp(self.0.token(), self.0))
+        if Self::HAS_FUNCTIONS {
+            Self(u10::exp(self.0.token(), self.0))
+        } else {
+            self.each(f64::exp)
+        }
     }
     #[inline(always)]
     fn exp_m1(self) -> Self {
-        Self(u10::expm1(self.0.token(), self.0))
+        if Self::HAS_FUNCTIONS {
+            Self(u10::expm1(self.0.token(), self.0))
+        } else {
+            self.each(f64::exp_m1)
+        }
     }
     #[inline(always)]
     fn ln(self) -> Self {
-        Self(u35::log(self.0.token(), self.0))
+        if Self::HAS_FUNCTIONS {
+            Self(u35::log(self.0.token(), self.0))
+        } else {
+            self.each(f64::ln)
+        }
     }
     #[inline(always)]
     fn atan(self) -> Self {
-        Self(u35::atan(self.0.token(), self.0))
+        if Self::HAS_FUNCTIONS {
+            Self(u35::atan(self.0.token(), self.0))
+        } else {
+            self.each(f64::atan)
+        }
     }
 }
 

@@ -61,14 +61,14 @@ impl Gram {
     fn add_tiles<S: Simd>(&mut self, simd: S, panel: &Panel, weights: &[f64]) {
         let dense = panel.basis.dense;
         // Sixteen sums need more registers than the narrower instruction sets have.
-        let height = if Wide::<S>::LEN == 8 { 4 } else { 2 };
+        let height = if Wide::<S>::LEN == 8 { 4 } else { 3 };
         let mut weighted: [Buffer; 4] = Default::default();
         for first in (0..dense).step_by(height) {
             let height = height.min(dense - first);
             for (out, column) in weighted.iter_mut().zip(&panel.columns[first..first + height]) {
                 multiply(out.resize(weights.len()), column, weights);
             }
-            let [a, b, c, d] = weighted.each_ref().map(|column| &column[..]);
+            let [a, b, c, d] = &weighted;
             match height {
                 1 => self.add_tile_row(simd, panel, first, [a]),
                 2 => self.add_tile_row(simd, panel, first, [a, b]),
@@ -84,10 +84,10 @@ impl Gram {
         simd: S,
         panel: &Panel,
         first: usize,
-        weighted: [&[f64]; N],
+        weighted: [&Buffer; N],
     ) {
         for (index, group) in
-            panel.columns.as_chunks::<GROUP>().0[..=first / GROUP].iter().enumerate()
+            panel.columns.as_chunks::<GROUP>().0[..=(first + N - 1) / GROUP].iter().enumerate()
         {
             for (row, sums) in dot_tile(simd, weighted, group).iter().enumerate() {
                 let out = &mut self.lower[(first + row) * self.slots + index * GROUP..][..GROUP];

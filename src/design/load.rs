@@ -8,7 +8,7 @@ use ndarray::{ArrayView2, Axis};
 use super::basis::Basis;
 use super::matrix::Design;
 use super::panel::Panel;
-use crate::simd::{Buffer, WIDEST, Wide, vectorised};
+use crate::simd::{Buffer, WIDEST, Wide, prefetch, vectorised};
 
 /// Room for the dense columns of one block.
 #[derive(Debug, Default)]
@@ -107,7 +107,14 @@ impl Block<'_> {
             let start = (self.rows.start + done) * width;
             // A row's last register runs on into the next row, so the very last rows are left.
             let Some(tiles) = by_row.get(start..start + lanes * width + lanes) else { break };
-            for (group, columns) in columns.chunks_mut(lanes).enumerate() {
+            let ahead = by_row.get(start + (lanes * width).max(256)..).unwrap_or_default();
+            let mut ahead = ahead[..ahead.len().min(lanes * width)].chunks(lanes * lanes);
+            let groups = columns
+                .chunks_mut(lanes)
+                .zip(self.shift.chunks(lanes))
+                .zip(self.scale.chunks(lanes));
+            for (group, ((columns, shift), scale)) in groups.enumerate() {
+                prefetch(ahead.next().unwrap_or_default());
                 let mut tile = [Wide::splat(simd, 0.0); WIDEST];
                 for (row, register) in tile.iter_mut().enumerate().take(lanes) {
                     *register = Wide::load(simd, tiles, row * width + group * lanes);
@@ -119,10 +126,11 @@ impl Block<'_> {
                         (tile[2 * pair], tile[2 * pair + 1]) = (Wide(low), Wide(high));
                     }
                 }
-                let (shift, scale) = (&self.shift[group * lanes..], &self.scale[group * lanes..]);
-                for (index, register) in tile.into_iter().enumerate().take(lanes) {
-                    if let Some(column) = columns.get_mut(index) {
-                        ((register - shift[index]) * scale[index]).store(column, done);
+                for index in 0..lanes {
+                    if let (Some(column), Some(&shift), Some(&scale)) =
+                        (columns.get_mut(index), shift.get(index), scale.get(index))
+                    {
+                        column.store(done, (tile[index] - shift) * scale);
                     }
                 }
             }

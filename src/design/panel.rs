@@ -133,7 +133,9 @@ impl Panel<'_> {
 
     /// `out += Xᵀv`.
     pub fn add_transposed_product(&self, v: &[f64], out: &mut [f64]) {
-        vectorised!(simd => add_dense_transposed_product(simd, self.columns, v, out));
+        let mut left = Buffer::default();
+        left.resize(v.len()).copy_from_slice(v);
+        vectorised!(simd => add_dense_transposed_product(simd, self.columns, &left, out));
         self.scatter(v, out, |sum, v, value| *sum += v * value);
     }
 
@@ -210,19 +212,19 @@ fn add_dense_product<S: Simd>(simd: S, columns: &[Buffer], coefficients: &[f64],
     for (group, coefficients) in
         columns.as_chunks::<GROUP>().0.iter().zip(coefficients.as_chunks::<GROUP>().0)
     {
-        let group = group.each_ref().map(|column| &column[..out.len()]);
-        for at in Wide::<S>::steps(out.len()) {
-            let mut sum = Wide::load(simd, out, at);
-            for (column, &coefficient) in group.iter().zip(coefficients) {
-                sum = sum.add_product(Wide::load(simd, column, at), Wide::splat(simd, coefficient));
+        let coefficients = *coefficients;
+        for (at, out) in Wide::<S>::steps(out.len()).zip(out.chunks_exact_mut(Wide::<S>::LEN)) {
+            let mut sum = Wide::load(simd, out, 0);
+            for k in 0..GROUP {
+                sum = sum.add_product(group[k].load(simd, at), Wide::splat(simd, coefficients[k]));
             }
-            sum.store(out, at);
+            sum.store(out, 0);
         }
     }
 }
 
 #[inline(always)]
-fn add_dense_transposed_product<S: Simd>(simd: S, columns: &[Buffer], v: &[f64], out: &mut [f64]) {
+fn add_dense_transposed_product<S: Simd>(simd: S, columns: &[Buffer], v: &Buffer, out: &mut [f64]) {
     for (group, out) in columns.as_chunks::<GROUP>().0.iter().zip(out.as_chunks_mut::<GROUP>().0) {
         let [sums] = dot_tile(simd, [v], group);
         out.iter_mut().zip(sums).for_each(|(out, sum)| *out += sum);
@@ -233,25 +235,22 @@ fn add_dense_transposed_product<S: Simd>(simd: S, columns: &[Buffer], v: &[f64],
 #[inline(always)]
 pub(super) fn dot_tile<S: Simd, const N: usize>(
     simd: S,
-    left: [&[f64]; N],
+    left: [&Buffer; N],
     group: &[Buffer; GROUP],
 ) -> [[f64; GROUP]; N] {
-    let len = left[0].len();
-    let (left, right) =
-        (left.map(|column| &column[..len]), group.each_ref().map(|column| &column[..len]));
     let mut sums = [[Wide::splat(simd, 0.0); GROUP]; N];
-    for at in Wide::<S>::steps(len) {
-        for k in 0..GROUP {
-            let right = Wide::load(simd, right[k], at);
-            for j in 0..N {
-                sums[j][k] = sums[j][k].add_product(Wide::load(simd, left[j], at), right);
+    for at in Wide::<S>::steps(left[0].len()) {
+        for (k, column) in group.iter().enumerate() {
+            let right = column.load(simd, at);
+            for (sums, left) in sums.iter_mut().zip(left) {
+                sums[k] = sums[k].add_product(left.load(simd, at), right);
             }
         }
     }
     let mut totals = [[0.0; GROUP]; N];
-    for j in 0..N {
-        for k in 0..GROUP {
-            totals[j][k] = sums[j][k].sum();
+    for (totals, sums) in totals.iter_mut().zip(sums) {
+        for (total, sum) in totals.iter_mut().zip(sums) {
+            *total = sum.sum();
         }
     }
     totals
@@ -262,9 +261,8 @@ fn raise_dense<S: Simd>(simd: S, columns: &[Buffer], weights: &[f64], out: &mut 
     for (column, out) in columns.iter().zip(out) {
         let mut most = Wide::splat(simd, *out);
         for at in Wide::<S>::steps(weights.len()) {
-            most = most.max(
-                Wide::load(simd, weights, at).if_zero(most, Wide::load(simd, column, at).abs()),
-            );
+            most =
+                most.max(Wide::load(simd, weights, at).if_zero(most, column.load(simd, at).abs()));
         }
         *out = most.greatest();
     }

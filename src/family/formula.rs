@@ -73,11 +73,11 @@ impl Terms {
         for at in Wide::<S>::steps(y.len()) {
             let y = Wide::load(simd, y, at);
             let term = formula.term(y, means.load(simd, at), means.complement.load(simd, at));
-            term.deviance.store(&mut self.deviance, at);
-            term.score.store(&mut self.score, at);
-            term.expected.store(&mut self.expected, at);
-            term.observed.store(&mut self.observed, at);
-            term.pearson.store(&mut self.pearson, at);
+            self.deviance.store(at, term.deviance);
+            self.score.store(at, term.score);
+            self.expected.store(at, term.expected);
+            self.observed.store(at, term.observed);
+            self.pearson.store(at, term.pearson);
         }
     }
 

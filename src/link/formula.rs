@@ -105,17 +105,17 @@ impl Tails {
     #[inline(always)]
     pub fn load<S: Simd>(&self, simd: S, at: usize) -> Tail<Wide<S>> {
         Tail {
-            value: Wide::load(simd, &self.value, at),
-            ln: Wide::load(simd, &self.ln, at),
-            rate: Wide::load(simd, &self.rate, at),
+            value: self.value.load(simd, at),
+            ln: self.ln.load(simd, at),
+            rate: self.rate.load(simd, at),
         }
     }
 
     #[inline(always)]
     fn store<S: Simd>(&mut self, tail: Tail<Wide<S>>, at: usize) {
-        tail.value.store(&mut self.value, at);
-        tail.ln.store(&mut self.ln, at);
-        tail.rate.store(&mut self.rate, at);
+        self.value.store(at, tail.value);
+        self.ln.store(at, tail.ln);
+        self.rate.store(at, tail.rate);
     }
 
     fn set(&mut self, tail: Tail<f64>, row: usize) {
@@ -128,8 +128,8 @@ impl Means {
     pub(crate) fn load<S: Simd>(&self, simd: S, at: usize) -> Mean<Wide<S>> {
         Mean {
             tail: self.mean.load(simd, at),
-            slope: Wide::load(simd, &self.slope, at),
-            bend: Wide::load(simd, &self.bend, at),
+            slope: self.slope.load(simd, at),
+            bend: self.bend.load(simd, at),
         }
     }
 
@@ -151,8 +151,8 @@ impl Means {
             let eta = Wide::load(simd, eta, at);
             let mean = formula.mean(eta);
             self.mean.store(mean.tail, at);
-            mean.slope.store(&mut self.slope, at);
-            mean.bend.store(&mut self.bend, at);
+            self.slope.store(at, mean.slope);
+            self.bend.store(at, mean.bend);
             if self.with_complement {
                 self.complement.store(formula.complement(eta, mean), at);
             }

@@ -142,15 +142,15 @@ impl Pass<'_> {
             [Wide::splat(simd, 0.0); 6];
         for at in Wide::<S>::steps(eta.len()) {
             let weight = Wide::load(simd, weights, at);
-            let score = weight.times(Wide::load(simd, &terms.score, at));
-            let expected = weight.times(Wide::load(simd, &terms.expected, at));
-            let observed = weight.times(Wide::load(simd, &terms.observed, at));
-            score.store(&mut terms.score, at);
-            expected.store(&mut terms.expected, at);
-            observed.store(&mut terms.observed, at);
+            let score = weight.times(terms.score.load(simd, at));
+            let expected = weight.times(terms.expected.load(simd, at));
+            let observed = weight.times(terms.observed.load(simd, at));
+            terms.score.store(at, score);
+            terms.expected.store(at, expected);
+            terms.observed.store(at, observed);
             let size = Wide::load(simd, eta, at).abs() + self.likelihood.scale;
-            deviance = deviance + weight.times(Wide::load(simd, &terms.deviance, at));
-            pearson = pearson + weight.times(Wide::load(simd, &terms.pearson, at));
+            deviance = deviance + weight.times(terms.deviance.load(simd, at));
+            pearson = pearson + weight.times(terms.pearson.load(simd, at));
             information = information + expected;
             square_size = square_size + expected * size * size;
             score_size = score_size + score.abs() * size;
