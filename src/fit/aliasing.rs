@@ -22,6 +22,8 @@ pub(crate) struct Alias {
     pub null: SparseVector,
     /// The same in raw coefficients, again with 1 for this column.
     pub raw: SparseVector,
+    /// How far from zero rounding may leave a row's product with `raw`.
+    pub rounding: f64,
 }
 
 /// The rows and weights under which columns are compared.
@@ -164,6 +166,8 @@ impl Alias {
             let entries = dense.iter().enumerate().filter(|(_, value)| **value != 0.0);
             entries.map(|(index, value)| (index, value / dense[column])).collect()
         };
-        Self { column, null: sparse(&null), raw: sparse(&raw) }
+        let typical = if whole > 0.0 { whole / norm(0) / basis.scale(column) } else { 0.0 };
+        let rounding = 100.0 * NEGLIGIBLE * typical;
+        Self { column, null: sparse(&null), raw: sparse(&raw), rounding }
     }
 }
