@@ -82,6 +82,14 @@ pub enum Error {
     #[error("the model has an offset: give one with `predict_with_offset`, or use `predict_rate`")]
     OffsetNeeded,
 
+    /// A new row needs the coefficient of an aliased column. With a formula, `inputs` has the name
+    /// and the value of each input behind that column.
+    #[error(
+        "{row}{} cannot be estimated: it needs a coefficient for `{}`, which the training data left \
+         aliased", values_of(inputs), printable(column)
+    )]
+    NotEstimable { row: Row, column: String, inputs: Vec<(String, String)> },
+
     /// No row has a positive weight.
     #[error("every row has a weight of zero, so there is nothing to fit")]
     NoWeight,
@@ -162,6 +170,11 @@ pub enum Error {
     Write { path: std::path::PathBuf, source: std::io::Error },
 }
 
+fn values_of(inputs: &[(String, String)]) -> String {
+    let pairs: Vec<_> = inputs.iter().map(|(name, value)| format!("{name} = {value}")).collect();
+    if pairs.is_empty() { String::new() } else { format!(" ({})", list(&pairs)) }
+}
+
 fn hint(family: &str, value: f64) -> &'static str {
     match family {
         _ if !value.is_finite() => "",
@@ -179,6 +192,7 @@ impl Error {
         if let Self::Value { row, .. }
         | Self::Predictor { row, .. }
         | Self::Response { row, .. }
+        | Self::NotEstimable { row, .. }
         | Self::UnknownClass { row, .. }
         | Self::Offset { first: row, .. } = &mut self
             && let Row::Index(index) = *row

@@ -9,6 +9,7 @@ mod family;
 mod fit;
 mod formula;
 mod glm;
+mod inference;
 mod linalg;
 mod link;
 mod models;
@@ -41,6 +42,7 @@ pub use formula::{
     Condition, Encoded, Encoding, Formula, FormulaError, Frame, Gap, Input, Place, RowCounts, Term,
 };
 pub use glm::{Glm, GlmBuilder};
+pub use inference::prediction::{PredictOptions, Prediction, Predictions, Score, Status};
 pub use link::{Link, check_link};
 pub use models::sur_candes;
 pub use table::{Column, ColumnType, DecimalMark, Table, TableError, Value};

@@ -3,6 +3,7 @@
 mod aliasing;
 mod boundary;
 mod cone;
+mod estimable;
 mod limit;
 mod optimum;
 mod predict;
@@ -13,6 +14,8 @@ mod start;
 mod summary;
 mod warning;
 
+pub(crate) use estimable::{Aliases, Dependence};
+pub(crate) use predict::{Predictor, check_finite, check_offset};
 pub(crate) use optimum::{Search, Settings};
 pub use result::FitResult;
 pub use warning::Warning;

@@ -2,11 +2,11 @@
 
 use ndarray::Array1;
 
+use super::estimable::Aliases;
 use super::result::FitResult;
 use crate::data::Values;
 use crate::design::{Basis, Design};
 use crate::error::{Error, Result, Row};
-use crate::linalg::SparseVector;
 use crate::link::{Link, LinkFunction, Means};
 use crate::objective::Direction;
 use crate::simd::{BLOCK, Buffer, WIDEST};
@@ -22,9 +22,7 @@ pub(crate) struct Predictor {
     pub coefficients: Vec<f64>,
     /// The first of these to move a row takes its η to ±∞.
     pub directions: Vec<Direction>,
-    /// Combinations of the columns that were zero on every row fitted. A new row on which one is
-    /// not zero cannot be estimated.
-    pub aliases: Vec<SparseVector>,
+    pub aliases: Aliases,
 }
 
 impl Predictor {
@@ -63,6 +61,18 @@ impl Predictor {
         Ok(eta)
     }
 
+    /// xβ, or ±∞, for one row given as `(column of the design, value)` pairs.
+    pub fn of_row(&self, row: &[(usize, f64)]) -> f64 {
+        let product = |raw: &[f64]| {
+            row.iter().fold(raw[0], |sum, &(column, value)| sum + value * raw[1 + column])
+        };
+        let side = |direction: &Direction| direction.side(product(&direction.coefficients));
+        match product(&self.coefficients) {
+            eta if !eta.is_finite() => f64::NAN,
+            eta => self.directions.iter().find_map(side).map_or(eta, |side| side * f64::INFINITY),
+        }
+    }
+
     /// Turns each η into its mean.
     pub fn invert(&self, mut eta: Array1<f64>) -> Array1<f64> {
         let (mut block, mut means) = (Buffer::default(), Means::default());
@@ -82,7 +92,8 @@ impl Predictor {
 impl FitResult {
     /// The mean of each row of `x`.
     ///
-    /// An aliased column counts for nothing, as in R. A row beyond a separation gets its limit.
+    /// A row beyond a separation gets its limit. One that needs an aliased coefficient, because it
+    /// breaks a dependence that held among the training columns, is an error.
     /// A model fitted with an offset needs [`predict_with_offset`](Self::predict_with_offset) or
     /// [`predict_rate`](Self::predict_rate) instead.
     pub fn predict<'a>(&self, x: impl Into<Design<'a>>) -> Result<Array1<f64>> {
@@ -123,18 +134,25 @@ impl FitResult {
 
     fn checked_link(&self, x: &Design, offset: Option<&Values>) -> Result<Array1<f64>> {
         let eta = self.predictor.linear_predictor(x, offset)?;
-        if let Some(offset) = offset {
-            let mut faulty = offset.0.iter().enumerate().filter(|(_, offset)| !offset.is_finite());
-            if let Some((first, _)) = faulty.next() {
-                return Err(Error::Offset { rows: 1 + faulty.count(), first: Row::Index(first) });
-            }
+        let columns = &self.names[usize::from(self.has_intercept())..];
+        check_offset(offset)?;
+        if eta.sum().is_nan() {
+            check_finite(x, columns)?;
         }
-        if eta.sum().is_nan()
-            && let Some((row, column, value)) = x.first_non_finite()
-        {
-            let column = self.names[column + usize::from(self.has_intercept())].clone();
-            return Err(Error::Predictor { row: Row::Index(row), column, value });
-        }
+        self.predictor.aliases.check(x, columns)?;
         Ok(eta)
     }
+}
+
+pub(crate) fn check_offset(offset: Option<&Values>) -> Result<()> {
+    let values = offset.into_iter().flat_map(|offset| offset.0.iter());
+    let mut faulty = values.enumerate().filter(|(_, offset)| !offset.is_finite());
+    let Some((first, _)) = faulty.next() else { return Ok(()) };
+    Err(Error::Offset { rows: 1 + faulty.count(), first: Row::Index(first) })
+}
+
+/// `columns` names those of `x`.
+pub(crate) fn check_finite(x: &Design, columns: &[String]) -> Result<()> {
+    let Some((row, column, value)) = x.first_non_finite() else { return Ok(()) };
+    Err(Error::Predictor { row: Row::Index(row), column: columns[column].clone(), value })
 }

@@ -83,7 +83,7 @@ impl FitResult {
                 has_offset: data.offset.is_some(),
                 coefficients: optimum.coefficients,
                 directions: optimum.directions,
-                aliases: optimum.aliases.into_iter().map(|alias| alias.raw).collect(),
+                aliases: optimum.aliases.into_iter().collect(),
             },
             coefficients: coefficients.into(),
             standard_errors: Array1::zeros(0),

@@ -1,0 +1,3 @@
+//! What comes after the fit.
+
+pub(crate) mod prediction;
