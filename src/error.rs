@@ -138,6 +138,18 @@ pub enum Error {
     #[error("the {link} link is faulty: {problem}")]
     FaultyLink { link: String, problem: String },
 
+    /// Something that holds only for the fitted rows was given others.
+    #[error("these are not the rows that the model was fitted to: {difference}")]
+    OtherRows { difference: String },
+
+    /// Two fits cannot be compared by their deviances.
+    #[error("the models are not nested fits to the same rows: {reason}")]
+    NotNested { reason: String },
+
+    /// A linear hypothesis cannot be read or tested.
+    #[error("cannot test `{}`: {reason}", printable(hypothesis))]
+    Hypothesis { hypothesis: String, reason: String },
+
     /// A class has no label.
     #[error("{row} has class {class}, but there are only {classes} labels, counted from 0")]
     UnknownClass { row: Row, class: usize, classes: usize },

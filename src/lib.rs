@@ -9,7 +9,7 @@ mod family;
 mod fit;
 mod formula;
 mod glm;
-mod inference;
+pub mod inference;
 mod linalg;
 mod link;
 mod models;
@@ -37,12 +37,13 @@ pub use data::{Data, Values};
 pub use design::Design;
 pub use error::{Error, Result, Row};
 pub use family::Family;
-pub use fit::{FitResult, Warning};
+pub use fit::{Covariance, FitResult, Warning};
 pub use formula::{
     Condition, Encoded, Encoding, Formula, FormulaError, Frame, Gap, Input, Place, RowCounts, Term,
 };
 pub use glm::{Glm, GlmBuilder};
 pub use inference::prediction::{PredictOptions, Prediction, Predictions, Score, Status};
+pub use inference::Residual;
 pub use link::{Link, check_link};
 pub use models::sur_candes;
 pub use table::{Column, ColumnType, DecimalMark, Table, TableError, Value};

@@ -3,6 +3,7 @@
 mod aliasing;
 mod boundary;
 mod cone;
+mod covariance;
 mod estimable;
 mod limit;
 mod optimum;
@@ -11,11 +12,12 @@ mod result;
 mod separation;
 mod settle;
 mod start;
-mod summary;
 mod warning;
 
 pub(crate) use estimable::{Aliases, Dependence};
 pub(crate) use predict::{Predictor, check_finite, check_offset};
+pub(crate) use aliasing::Columns;
+pub use covariance::Covariance;
 pub(crate) use optimum::{Search, Settings};
 pub use result::FitResult;
 pub use warning::Warning;

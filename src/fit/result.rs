@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use ndarray::{Array1, Array2, Axis};
 
+use super::covariance::Covariance;
 use super::optimum::{Optimum, Search};
 use super::predict::Predictor;
 use super::warning::Warning;
@@ -30,12 +31,15 @@ pub struct FitResult {
     /// A keep the digits that products with the covariance itself would cancel.
     pub(crate) root: Option<Array2<f64>>,
     pub(crate) covariance: OnceLock<Array2<f64>>,
+    pub(crate) covariance_kind: Covariance,
     pub(crate) dispersion: f64,
     pub(crate) deviance: f64,
     pub(crate) null_deviance: f64,
     pub(crate) pearson: f64,
     pub(crate) log_likelihood: f64,
     pub(crate) nobs: f64,
+    /// Σw and Σwy, by which the fitted rows can be told from others.
+    pub(crate) totals: [f64; 2],
     pub(crate) rank: usize,
     /// Estimated parameters other than the coefficients, such as the dispersion.
     pub(crate) other_parameters: usize,
@@ -89,12 +93,14 @@ impl FitResult {
             standard_errors: Array1::zeros(0),
             root: None,
             covariance: OnceLock::new(),
+            covariance_kind: Covariance::Model,
             dispersion,
             deviance: optimum.deviance,
             null_deviance: search.null.map_or(f64::NAN, |null| null.deviance),
             pearson: optimum.pearson,
             log_likelihood: search.likelihood.log_likelihood(Rows::all(data), optimum.deviance)?,
             nobs,
+            totals: [search.likelihood.survey.weight, search.likelihood.survey.y.sum],
             rank: optimum.rank,
             other_parameters: usize::from(!is_fixed),
             iterations: optimum.trace.len().saturating_sub(1),
@@ -177,6 +183,16 @@ impl FitResult {
             }
             covariance
         }))
+    }
+
+    /// How the covariance was estimated.
+    pub fn covariance_kind(&self) -> Covariance {
+        self.covariance_kind
+    }
+
+    /// The raw index of each aliased coefficient: the last of the columns that it depends on.
+    pub(crate) fn aliased_columns(&self) -> impl Iterator<Item = usize> {
+        self.predictor.aliases.list().iter().filter_map(|alias| Some(alias.terms.last()?.0))
     }
 
     /// Each estimate over its standard error: z if the dispersion is fixed, and otherwise t.
