@@ -38,7 +38,15 @@ impl Layout {
         }
         let sniffed = (sniffer.sniff_bytes(&start[..start.len().min(SNIFFED_BYTES)]))
             .map_err(|error| refusal(&error.to_string()))?;
-        let delimiter = sniffed.dialect.delimiter;
+        // In a file of one column, the slashes of dates or the spaces of names are not delimiters.
+        let mut first_line = start.trim_ascii_start().iter().take_while(|b| !b"\r\n".contains(b));
+        let (delimiter, width) = match sniffed.dialect.delimiter {
+            usual @ (b',' | b';' | b'\t' | b'|') => (usual, sniffed.num_fields),
+            other if options.delimiter.is_some() || first_line.any(|&byte| byte == other) => {
+                (other, sniffed.num_fields)
+            }
+            _ => (b',', 1),
+        };
 
         let (mut records, mut rows, mut ends) = (Records::new(start, delimiter), vec![], vec![]);
         while let Some(record) = records.next().filter(|_| rows.len() < SAMPLE_ROWS) {
@@ -47,8 +55,7 @@ impl Layout {
                 ends.push(records.consumed);
             }
         }
-        let at =
-            header_row(&rows, sniffed.num_fields).ok_or_else(|| refusal("it has no header"))?;
+        let at = header_row(&rows, width).ok_or_else(|| refusal("it has no header"))?;
         let sample = rows.split_off(at + 1);
         let decimal = options.decimal.unwrap_or_else(|| decimal_mark(&sample));
         Ok(Self { delimiter, decimal, header: rows.swap_remove(at), body: ends[at], sample })

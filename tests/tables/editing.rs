@@ -1,0 +1,77 @@
+//! Building and changing tables.
+
+use glmfit::{Column, ColumnType, Formula, Table};
+
+use crate::{assert_refused, cells, column_names, csv, numbers};
+
+fn policies() -> Table {
+    csv(
+        "y,region,years,day\n1,b,1,2020-03-01\n2,b,1,2021-01-05\n3,a,9,2019-12-31\n4,c,1,2020-01-01\n5,b,1,2022-06-01\n6,d,NA,\n",
+    )
+}
+
+#[test]
+fn columns_come_from_vectors_of_one_length() {
+    let table = Table::new().with("x", vec![Some(1.5), None]).unwrap();
+    let table = table.with("g", ["b", "a"].into_iter().collect::<Column>()).unwrap();
+    assert_eq!([cells(&table, "x"), cells(&table, "g")], [["1.5", "NA"], ["b", "a"]]);
+    assert_refused(table.clone().with("z", [true]), &["`z`", "1 rows", "2"]);
+    assert_refused(table.with("x", [1, 2]), &["two columns"]);
+}
+
+#[test]
+fn a_name_in_another_case_matches_unless_it_is_ambiguous() {
+    let table = csv("Age,bmi,BMI\n1,2,3\n");
+    assert_eq!([numbers(&table, "age"), numbers(&table, "BMI")], [[1.0], [3.0]]);
+    assert_refused(table.column("Bmi"), &["`bmi`", "`BMI`"]);
+    assert_eq!(column_names("Y ~ Years + years + YEARS:region", &policies()).len(), 3);
+}
+
+#[test]
+fn a_subset_keeps_true_rows_and_their_numbers() {
+    let chosen = |condition| numbers(&policies().subset(condition).unwrap(), "y").to_vec();
+    assert_eq!(chosen("years < 5 & region != 'c'"), [1.0, 2.0, 5.0]);
+    assert_eq!(chosen("!region %in% c('b', 'nowhere')"), [3.0, 4.0, 6.0]);
+    assert_eq!(chosen("day >= '2020-02-15'"), [1.0, 2.0, 5.0]);
+    assert_eq!(chosen("is.na(years) | y == 1"), [1.0, 6.0]);
+    assert_refused(policies().subset("years + 1"), &["true or false"]);
+    assert_refused(policies().subset("region = 'b'"), &["=="]);
+    let later = policies().subset("y > 2").unwrap();
+    assert_refused(Formula::new("years ~ log(5 - y)").frame(&later), &["row 5"]);
+}
+
+#[test]
+fn levels_can_be_ordered_and_given_a_reference() {
+    let levels_after = |edit: &dyn Fn(&mut Table) -> glmfit::Result<()>| {
+        let mut table = policies();
+        edit(&mut table).unwrap();
+        assert_eq!(cells(&table, "region"), cells(&policies(), "region"));
+        table.column("region").unwrap().levels().unwrap().concat()
+    };
+    assert_eq!(levels_after(&|t| t.set_levels("region", ["d", "e", "c", "b", "a"])), "decba");
+    assert_eq!(levels_after(&|t| t.set_reference("region", "c")), "cabd");
+    assert_eq!(levels_after(&|t| t.set_reference_to_largest("region", None)), "bacd");
+    assert_eq!(levels_after(&|t| t.set_reference_to_largest("region", Some("years"))), "abcd");
+    assert_refused(policies().set_levels("region", ["a", "b", "c"]), &["row 6", "`d`"]);
+    assert_refused(policies().set_levels("region", ["a", "a"]), &["repeat"]);
+    assert_refused(policies().set_reference("region", "z"), &["no level `z`"]);
+}
+
+#[test]
+fn numbers_made_categorical_sort_by_value() {
+    let mut table = csv("y,k\n1,10\n2,9\n3,2.5\n");
+    table.set_type("k", ColumnType::Categorical).unwrap();
+    assert_eq!(column_names("y ~ k", &table), ["k9", "k10"]);
+}
+
+#[test]
+fn lumped_levels_are_lumped_in_new_data_too() {
+    let mut table = policies();
+    table.lump_rare("region", 2.0, None).unwrap();
+    assert_eq!(cells(&table, "region"), ["b", "b", "Other", "Other", "b", "Other"]);
+    let frame = Formula::new("y ~ region").frame(&table).unwrap();
+    let new = csv("region\nd\nb\nz\n");
+    let encoded = frame.encoding().encode(&new).unwrap();
+    assert_eq!(encoded.design.to_dense().as_slice().unwrap(), [1.0, 0.0]);
+    assert_refused(encoded.check(&new), &["row 3", "`z`"]);
+}

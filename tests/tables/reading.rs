@@ -1,0 +1,187 @@
+//! Files as people save them.
+
+use std::fmt::Write;
+
+use glmfit::{ColumnType, CsvOptions, DecimalMark, Formula, Table};
+
+use crate::{assert_refused, cells, column_names, csv, numbers};
+
+const CLEAN: &str =
+    "y,dose,site,ok\n1,0.5,north,TRUE\n0,-1.25,south,FALSE\n3,NA,north,TRUE\n2,10,None,FALSE\n";
+
+fn read(bytes: &[u8]) -> glmfit::Result<Table> {
+    CsvOptions::new().read(bytes)
+}
+
+fn contents(table: &Table) -> Vec<(String, ColumnType, Vec<String>)> {
+    let kind = |name| table.column(name).unwrap().column_type();
+    table.names().iter().map(|name| (name.clone(), kind(name), cells(table, name))).collect()
+}
+
+#[test]
+fn a_clean_file_gets_its_types() {
+    let table = csv(CLEAN);
+    let types: Vec<_> = contents(&table).into_iter().map(|(_, kind, _)| kind).collect();
+    use ColumnType::{Boolean, Categorical, Numeric};
+    assert_eq!(types, [Numeric, Numeric, Categorical, Boolean]);
+    assert_eq!(cells(&table, "dose"), ["0.5", "-1.25", "NA", "10"]);
+    assert_eq!(table.column("site").unwrap().levels().unwrap(), ["None", "north", "south"]);
+}
+
+#[test]
+fn other_ways_of_saving_it_give_the_same_table() {
+    let each_line = |edit: &dyn Fn(usize, &str) -> String| -> String {
+        CLEAN.lines().enumerate().map(|(at, line)| edit(at, line) + "\n").collect()
+    };
+    let mut variants = vec![
+        CLEAN.replace(',', ";"),
+        CLEAN.replace(',', "\t"),
+        CLEAN.replace(',', ";").replace('.', ","),
+        CLEAN.replace('\n', "\r\n"),
+        CLEAN.replace('\n', "\r"),
+        CLEAN.replace(',', " , "),
+        CLEAN.replace("\n0", "\n\n,,,\n0") + ",,,\n\n",
+        CLEAN.trim_end().into(),
+        CLEAN.replace("TRUE", "true").replace("FALSE", "False"),
+        CLEAN.replace('-', "−"),
+        format!("\u{feff}{CLEAN}"),
+        format!("Trial of 2024\n\n{CLEAN}"),
+        format!("Trial of 2024,,,\nRows,4,,\n,,,\n{CLEAN}"),
+        format!("# a, b, c, d, e\n{CLEAN}"),
+        format!("sep=;\n{}", CLEAN.replace(',', ";")),
+        each_line(&|_, line| format!("{line},")),
+        each_line(&|_, line| format!("\"{}\"", line.replace(',', "\", \""))),
+        each_line(&|at, line| {
+            format!("\"{}\",{line}", if at == 0 { "".into() } else { at.to_string() })
+        }),
+    ];
+    variants.extend(["", "N/A", "nan", "#N/A", "NULL", "."].map(|word| CLEAN.replace("NA", word)));
+    for variant in variants {
+        assert_eq!(contents(&csv(&variant)), contents(&csv(CLEAN)), "{variant}");
+    }
+    let utf16 =
+        format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
+    assert_eq!(contents(&read(&utf16).unwrap()), contents(&csv(CLEAN)));
+}
+
+#[test]
+fn narrow_files_are_not_split_at_the_wrong_character() {
+    assert_eq!(numbers(&csv("x;y\n1,5;2,5\n3,25;4,5\n5,5;6,75\n"), "y"), [2.5, 4.5, 6.75]);
+    assert_eq!(cells(&csv("city\nNew York\nSan Jose\nEl Paso\n"), "city")[2], "El Paso");
+    assert_eq!(cells(&csv("day\n1/2/2020\n3/4/2020\n5/6/2020\n"), "day")[0], "1/2/2020");
+    assert_eq!(numbers(&csv("body mass\n1.5\n2.5\n"), "body mass"), [1.5, 2.5]);
+    assert_eq!(numbers(&csv("#,x\n1,5\n2,6\n3,7\n"), "x"), [5.0, 6.0, 7.0]);
+}
+
+#[test]
+fn a_stray_cell_never_makes_a_factor() {
+    for stray in ["\"1,234\"", "12%", "n.a.", "#DIV/0!", "(5)"] {
+        let table = csv(&format!("y,x\n1,10\n2,{stray}\n3,30\n4,45\n"));
+        for formula in ["y ~ x", "y ~ log(x)", "y ~ I(x)", "y ~ I(x == 10)", "x ~ y", "y ~ ."] {
+            let words = ["`x`", "row 2", stray.trim_matches('"'), "factor()"];
+            assert_refused(Formula::new(formula).frame(&table), &words);
+        }
+        assert_eq!(column_names("y ~ factor(x)", &table).len(), 3);
+        assert_eq!(numbers(&table.subset("y != 2").unwrap(), "x"), [10.0, 30.0, 45.0]);
+    }
+    let amounts: String = (1..9).map(|at| format!("{at},{} kg\n", at % 7)).collect();
+    assert_refused(
+        Formula::new("y ~ x").frame(&csv(&format!("y,x\n{amounts}"))),
+        &["row 1", "1 kg"],
+    );
+}
+
+#[test]
+fn grouped_digits_are_not_taken_for_decimals() {
+    let european = csv("y;x\n1,5;1.234\n2,25;12\n3,5;2.500\n");
+    assert_refused(Formula::new("y ~ x").frame(&european), &["row 1", "1.234"]);
+    let doubtful = "y\tx\n1\t1,234\n2\t12\n3\t2,500\n";
+    assert_refused(Formula::new("y ~ x").frame(&csv(doubtful)), &["row 1", "1,234"]);
+    let told = CsvOptions::new().decimal_mark(DecimalMark::Comma).read(doubtful.as_bytes());
+    assert_eq!(numbers(&told.unwrap(), "x"), [1.234, 12.0, 2.5]);
+}
+
+#[test]
+fn doubtful_text_needs_an_explicit_factor() {
+    let cased = csv("y,g\n1,north\n2,south\n3,north\n4,North\n");
+    assert_refused(Formula::new("y ~ g").frame(&cased), &["`g`", "row 4", "North", "case"]);
+    assert_eq!(column_names("y ~ factor(g)", &cased), ["factor(g)north", "factor(g)south"]);
+
+    let people = |count| {
+        csv(&(0..count).fold("y,id\n".into(), |text: String, at| text + &format!("{at},p{at}\n")))
+    };
+    assert_refused(Formula::new("y ~ .").frame(&people(21)), &["`id`", "identifier", "factor()"]);
+    assert_eq!(column_names("y ~ factor(id)", &people(21)).len(), 20);
+    assert_eq!(column_names("y ~ id", &people(20)).len(), 19);
+}
+
+#[test]
+fn broken_files_are_refused() {
+    assert_refused(read(b"a,b,a\n1,2,3\n"), &["two columns", "`a`"]);
+    assert_refused(read(b"a,b\n1,2\n3\n5,6\n7,8\n"), &["row 2", "1 cells"]);
+    assert_refused(read(b"a,b\n1,2,9\n3,4\n5,6\n7,8\n9,1\n2,3\n"), &["row 1", "3 cells"]);
+    assert_refused(read(b"a,b\n1,2\n3,\"x\n5,6\n"), &["row 2", "unclosed quote"]);
+    assert_refused(read(b"g,n\na,2\nb,3\nc,4\nTotal,9\n"), &["row 4", "total"]);
+    assert_refused(read(b" \n"), &["empty"]);
+    assert_refused(read(b"PK\x03\x04\0\0\0"), &["not UTF-8"]);
+    assert_refused(Table::read_csv("no/such.csv"), &["no/such.csv"]);
+}
+
+#[test]
+fn bytes_that_are_not_utf8_stay_distinct() {
+    assert_eq!(
+        cells(&read(b"y,g\n1,caf\xe9\n2,caf\xe8\n").unwrap(), "g"),
+        [r"caf\xE9", r"caf\xE8"]
+    );
+}
+
+#[test]
+fn options_choose_columns_types_and_missing_words() {
+    let options = CsvOptions::new().columns(["Y", "dos"]).missing(["3"]);
+    let table = options.column_type("ok", ColumnType::Categorical).read(CLEAN.as_bytes()).unwrap();
+    assert_eq!(table.names(), ["y", "ok"]);
+    assert_eq!(cells(&table, "y"), ["1", "0", "NA", "2"]);
+    assert_eq!(table.column("ok").unwrap().levels().unwrap(), ["FALSE", "TRUE"]);
+    assert_refused(table.column("dos"), &["did you mean `dose`"]);
+    for kind in [ColumnType::Numeric, ColumnType::Boolean] {
+        let wrong = CsvOptions::new().column_type("site", kind).read(CLEAN.as_bytes());
+        assert_refused(wrong, &["`site`", "row 1", "north"]);
+    }
+}
+
+/// Over 8 MiB, so it is read in more than one wave.
+fn large_file(last_code: &str) -> (usize, String) {
+    let (rows, mut text) = (90_000, String::from("row,code,note\n"));
+    let padding = "x".repeat(90);
+    for row in 0..rows - 1 {
+        let note = if row % 3 == 0 { "\"two,\n\"\"lines\"\"" } else { "\"one" };
+        writeln!(text, "{row},{}.0,{note}{padding}\"", row % 7).unwrap();
+    }
+    (rows, text + &format!("{},{last_code},last\n", rows - 1))
+}
+
+#[test]
+fn a_large_file_keeps_quoted_line_breaks_and_a_late_change_of_type() {
+    let (rows, text) = large_file("2A");
+    let table = csv(&text);
+    assert!(numbers(&table, "row").iter().copied().eq((0..rows).map(|row| row as f64)));
+    assert_eq!(table.column("note").unwrap().levels().unwrap().len(), 3);
+    let codes = cells(&table, "code");
+    assert_eq!([&codes[1], &codes[rows - 1]], ["1.0", "2A"]);
+    assert_refused(Formula::new("row ~ code").frame(&table), &["row 90000", "2A"]);
+}
+
+#[test]
+fn batches_cover_the_file_and_count_rows_from_its_top() {
+    let options = CsvOptions::new().columns(["row"]).column_type("code", ColumnType::Numeric);
+    let (rows, text) = large_file("5");
+    let batches: Vec<Table> =
+        options.batches(text.as_bytes()).unwrap().map(Result::unwrap).collect();
+    assert!(batches.len() > 1);
+    assert_eq!(batches.iter().map(Table::nrows).sum::<usize>(), rows);
+    assert!(
+        batches.iter().all(|batch| numbers(batch, "row")[0] + 1.0 == batch.row_number(0) as f64)
+    );
+    let (_, text) = large_file("2A");
+    assert_refused(options.batches(text.as_bytes()).unwrap().last().unwrap(), &["row 90000"]);
+}
