@@ -12,6 +12,7 @@ mod glm;
 pub mod inference;
 mod linalg;
 mod link;
+mod model;
 mod models;
 mod naming;
 mod objective;
@@ -45,6 +46,7 @@ pub use glm::{Glm, GlmBuilder};
 pub use inference::prediction::{PredictOptions, Prediction, Predictions, Score, Status};
 pub use inference::Residual;
 pub use link::{Link, check_link};
+pub use model::Model;
 pub use models::sur_candes;
 pub use table::{Column, ColumnType, DecimalMark, Table, TableError, Value};
 #[cfg(feature = "csv")]

@@ -8,7 +8,7 @@ use ndarray::Array1;
 use super::Gap;
 use super::encoding::{Encoding, Part, Term};
 use super::frame::evaluate;
-use super::input::Columns;
+use super::input::{Columns, Input};
 use super::variable::{Evaluated, Fault, Shape, Variable};
 use crate::design::Design;
 use crate::error::Result;
@@ -48,8 +48,24 @@ impl Encoding {
     /// Encodes new data, which need only the [`inputs`](Self::inputs). Columns are converted to the
     /// model's types, and levels are matched by name.
     pub fn encode<'t>(&self, table: &'t Table) -> Result<Encoded<'t>> {
-        let columns = Columns::bind(self.inputs(), table)?;
-        let variables: Vec<&Variable> = self.predictors().collect();
+        self.encode_variables(table, self.inputs(), self.predictors().collect())
+    }
+
+    /// As [`encode`](Self::encode), but with no offset and no need for its columns.
+    pub fn encode_without_offset<'t>(&self, table: &'t Table) -> Result<Encoded<'t>> {
+        // The terms were compiled first, so their inputs come before those of the offsets.
+        let inputs = self.variables.iter().flat_map(|variable| variable.program.inputs());
+        let needed = inputs.max().map_or(0, |last| last + 1);
+        self.encode_variables(table, &self.inputs[..needed], self.variables.iter().collect())
+    }
+
+    fn encode_variables<'t>(
+        &self,
+        table: &'t Table,
+        inputs: &[Input],
+        variables: Vec<&Variable>,
+    ) -> Result<Encoded<'t>> {
+        let columns = Columns::bind(inputs, table)?;
         let (mut values, faults) = evaluate(&variables, &columns);
         let mut first_faults = BTreeMap::new();
         for (variable, faults) in faults.into_iter().enumerate() {

@@ -1,3 +1,39 @@
-//! The `glmfit` command.
+//! The `glmfit` command: flags in, library calls, text out.
 
-fn main() {}
+mod failure;
+mod fit;
+mod model_args;
+mod output;
+mod progress;
+mod shaping;
+mod source;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Generalised linear models for CSV and Parquet files, with R's formulas and R's numbers.
+#[derive(Parser)]
+#[command(name = "glmfit", version, after_help = EXAMPLES, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  glmfit fit births.csv 'low ~ age + smoke + factor(race)' --family binomial
+  glmfit fit --help";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Fit a model and print its summary
+    Fit(fit::Args),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Fit(args) => fit::run(&args),
+    };
+    outcome.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
+}

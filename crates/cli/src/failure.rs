@@ -1,0 +1,71 @@
+//! How the command ends when it has no result.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use glmfit::{ColumnType, Error, TableError, printable};
+
+pub type Outcome<T = ()> = Result<T, Failure>;
+
+pub enum Failure {
+    /// The options make no sense together.
+    Usage(String),
+    /// The library refused the data or the model.
+    Refused(Error),
+    Output(io::Error),
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::Refused(error)
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Self::Output(error)
+    }
+}
+
+impl Failure {
+    pub fn usage(message: impl Into<String>) -> Self {
+        Self::Usage(message.into())
+    }
+
+    /// Explains the failure on standard error.
+    pub fn report(self) -> ExitCode {
+        let (status, message) = match self {
+            // Whoever was reading has seen enough.
+            Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+                return ExitCode::SUCCESS;
+            }
+            Self::Output(error) => (1, format!("cannot write the output: {error}")),
+            Self::Usage(message) => (2, printable(&message).into_owned()),
+            Self::Refused(error) => match hint(&error) {
+                Some(hint) => (1, format!("{error}\nhint: {hint}")),
+                None => (1, error.to_string()),
+            },
+        };
+        let lines: Vec<_> = message.split('\n').map(printable).collect();
+        _ = writeln!(io::stderr(), "error: {}", lines.join("\n"));
+        ExitCode::from(status)
+    }
+}
+
+/// The flags that offer a way out. The library's messages do not know them.
+fn hint(error: &Error) -> Option<&'static str> {
+    let Error::Table(error) = error else { return None };
+    Some(match error {
+        TableError::StrayCell { cell, expected: ColumnType::Numeric, .. }
+        | TableError::WrongType { cell, expected: ColumnType::Numeric, .. }
+            if cell.contains(|c: char| c.is_ascii_digit()) && cell.contains([',', '.']) =>
+        {
+            "--decimal comma or --decimal point sets the decimal mark; digits must not be grouped"
+        }
+        TableError::StrayCell { .. } | TableError::WrongType { .. } => {
+            "--missing WORD names a missing value"
+        }
+        TableError::Ragged { .. } => "--delimiter sets the delimiter, if that is the wrong one",
+        _ => return None,
+    })
+}

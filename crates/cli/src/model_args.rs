@@ -1,0 +1,158 @@
+//! The data, formula and options that every subcommand which fits a model shares.
+
+use std::ops::ControlFlow;
+
+use clap::ValueEnum;
+use glmfit::solver::{GradientDescent, Irls, Lbfgs};
+use glmfit::{Family, Formula, Glm, GlmBuilder, Link, Model, Table};
+
+use crate::failure::{Failure, Outcome};
+use crate::progress::Progress;
+use crate::shaping::Shaping;
+use crate::source::Source;
+
+#[derive(clap::Args)]
+pub struct ModelArgs {
+    #[command(flatten)]
+    pub source: Source,
+
+    /// The model in R's notation, in quotes: 'y ~ x + factor(group)'
+    pub formula: String,
+
+    /// The distribution of the response
+    #[arg(long, value_enum, default_value_t, ignore_case = true, help_heading = "Model")]
+    pub family: FamilyName,
+
+    /// identity, log, logit, probit, cloglog, loglog, cauchit, inverse, negative-inverse,
+    /// inverse-squared or sqrt [default: the family's usual one]
+    #[arg(long, help_heading = "Model")]
+    pub link: Option<Link>,
+
+    /// Tweedie's variance power
+    #[arg(long, value_name = "P", allow_negative_numbers = true, help_heading = "Model")]
+    pub power: Option<f64>,
+
+    /// The negative binomial's shape
+    #[arg(long, allow_negative_numbers = true, help_heading = "Model")]
+    pub theta: Option<f64>,
+
+    /// Prior weights: precisions, or the trials behind a proportion
+    #[arg(long, value_name = "COLUMN", help_heading = "Model")]
+    pub weights: Option<String>,
+
+    /// How many times each row occurs
+    #[arg(long, value_name = "COLUMN", help_heading = "Model")]
+    pub frequency: Option<String>,
+
+    /// The level of a two-level response to model [default: the second]
+    #[arg(long, value_name = "LEVEL", allow_negative_numbers = true, help_heading = "Model")]
+    pub event: Option<String>,
+
+    /// How to find the maximum [default: irls]
+    #[arg(long, help_heading = "Solver")]
+    pub solver: Option<SolverName>,
+
+    /// The solver's threshold for convergence
+    #[arg(long, value_name = "T", allow_negative_numbers = true, help_heading = "Solver")]
+    pub tolerance: Option<f64>,
+
+    /// Give up after this many iterations
+    #[arg(long, value_name = "N", help_heading = "Solver")]
+    pub max_iterations: Option<usize>,
+
+    #[command(flatten)]
+    pub shaping: Shaping,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum FamilyName {
+    #[default]
+    Gaussian,
+    Binomial,
+    Poisson,
+    Gamma,
+    InverseGaussian,
+    Quasibinomial,
+    Quasipoisson,
+    Exponential,
+    NegativeBinomial,
+    Tweedie,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum SolverName {
+    Irls,
+    GradientDescent,
+    Lbfgs,
+}
+
+impl ModelArgs {
+    /// The formula, with the columns that the flags give a part.
+    pub fn formula(&self) -> Formula {
+        let formula = Formula::new(&self.formula);
+        let formula = self.weights.iter().fold(formula, Formula::weights);
+        let formula = self.frequency.iter().fold(formula, Formula::frequencies);
+        self.event.iter().fold(formula, Formula::event)
+    }
+
+    /// Reads and prepares the columns that `formula` needs.
+    pub fn table(&self, formula: &Formula, progress: &Progress) -> Outcome<Table> {
+        progress.say("reading the data");
+        let weights = self.frequency.as_deref().or(self.weights.as_deref());
+        self.shaping.table(&self.source, formula, weights)
+    }
+
+    pub fn family(&self) -> Outcome<Family> {
+        if self.power.is_some() && self.family != FamilyName::Tweedie {
+            return Err(Failure::usage("--power is only for --family tweedie"));
+        }
+        if self.theta.is_some() && self.family != FamilyName::NegativeBinomial {
+            return Err(Failure::usage("--theta is only for --family negative-binomial"));
+        }
+        let needs = |value: Option<f64>, flag| {
+            value.ok_or_else(|| Failure::usage(format!("this family needs {flag}")))
+        };
+        Ok(match self.family {
+            FamilyName::Gaussian => Family::Gaussian,
+            FamilyName::Binomial => Family::Binomial,
+            FamilyName::Poisson => Family::Poisson,
+            FamilyName::Gamma => Family::Gamma,
+            FamilyName::InverseGaussian => Family::InverseGaussian,
+            FamilyName::Quasibinomial => Family::QuasiBinomial,
+            FamilyName::Quasipoisson => Family::QuasiPoisson,
+            FamilyName::Exponential => Family::Exponential,
+            FamilyName::NegativeBinomial => {
+                Family::NegativeBinomial { theta: needs(self.theta, "--theta")? }
+            }
+            FamilyName::Tweedie => Family::Tweedie { power: needs(self.power, "--power")? },
+        })
+    }
+
+    /// The family, link and solver, with each iteration shown as progress.
+    pub fn builder(&self, progress: &Progress) -> Outcome<GlmBuilder> {
+        let builder = Glm::builder(self.family()?);
+        let builder = self.link.iter().cloned().fold(builder, GlmBuilder::link);
+        let builder = self.tolerance.into_iter().fold(builder, GlmBuilder::tolerance);
+        let builder = self.max_iterations.into_iter().fold(builder, GlmBuilder::max_iterations);
+        let builder = match self.solver {
+            None => builder,
+            Some(SolverName::Irls) => builder.solver(Irls::default()),
+            Some(SolverName::GradientDescent) => builder.solver(GradientDescent::default()),
+            Some(SolverName::Lbfgs) => builder.solver(Lbfgs::default()),
+        };
+        let say = progress.speaker();
+        Ok(builder.observer(move |iterate| {
+            say(format!("iteration {}, deviance {:.4}", iterate.iteration, iterate.deviance));
+            ControlFlow::Continue(())
+        }))
+    }
+
+    /// Reads the data and fits the model. The options are checked first, as reading may take long.
+    pub fn fit(&self, progress: &Progress) -> Outcome<(Table, Model)> {
+        let (builder, formula) = (self.builder(progress)?, self.formula());
+        let table = self.table(&formula, progress)?;
+        progress.say(format!("fitting {} rows", table.nrows()));
+        let model = builder.fit_formula(formula, &table)?;
+        Ok((table, model))
+    }
+}

@@ -1,0 +1,57 @@
+//! A spinner on standard error, for work that lasts over a second and only on a terminal.
+
+use std::borrow::Cow;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+
+const DELAY: Duration = Duration::from_secs(1);
+const TICK: Duration = Duration::from_millis(100);
+
+/// Drop it before printing, to clear the line.
+pub struct Progress {
+    bar: ProgressBar,
+    ticker: Option<(mpsc::Sender<()>, JoinHandle<()>)>,
+}
+
+impl Progress {
+    pub fn start() -> Self {
+        let style = ProgressStyle::with_template("{spinner} {elapsed} {wide_msg}");
+        let bar = ProgressBar::hidden().with_style(style.expect("the template is valid"));
+        let (stop, stopped) = mpsc::channel();
+        let shown = bar.clone();
+        let ticker = thread::spawn(move || {
+            let goes_on = |wait| stopped.recv_timeout(wait) == Err(RecvTimeoutError::Timeout);
+            if goes_on(DELAY) {
+                // This target draws nothing unless standard error is a terminal.
+                shown.set_draw_target(ProgressDrawTarget::stderr());
+                while goes_on(TICK) {
+                    shown.tick();
+                }
+                shown.finish_and_clear();
+            }
+        });
+        Self { bar, ticker: Some((stop, ticker)) }
+    }
+
+    pub fn say(&self, message: impl Into<Cow<'static, str>>) {
+        self.bar.set_message(message);
+    }
+
+    /// As `say`, for a callback to keep.
+    pub fn speaker(&self) -> impl Fn(String) + Send + Sync + 'static {
+        let bar = self.bar.clone();
+        move |message| bar.set_message(message)
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        if let Some((stop, ticker)) = self.ticker.take() {
+            drop(stop);
+            _ = ticker.join();
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! Where the data are, and how to read them.
+
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+use glmfit::{ColumnType, CsvOptions, DecimalMark, Table};
+
+use crate::failure::{Failure, Outcome};
+
+#[derive(clap::Args)]
+pub struct Source {
+    /// A CSV, TSV or Parquet file, or - for CSV on standard input
+    pub data: PathBuf,
+
+    /// A further word for a missing cell; may be repeated
+    #[arg(long, value_name = "WORD", allow_hyphen_values = true, help_heading = "Reading")]
+    missing: Vec<String>,
+
+    /// The character between cells, or `tab` [default: worked out from the file]
+    #[arg(long, value_name = "CHAR", value_parser = delimiter, help_heading = "Reading")]
+    delimiter: Option<u8>,
+
+    /// The decimal mark [default: worked out from the file]
+    #[arg(long, value_name = "MARK", help_heading = "Reading")]
+    decimal: Option<Decimal>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Decimal {
+    #[value(alias = ".")]
+    Point,
+    #[value(alias = ",")]
+    Comma,
+}
+
+fn delimiter(text: &str) -> Result<u8, &'static str> {
+    match text.as_bytes() {
+        b"tab" | br"\t" => Ok(b'\t'),
+        &[byte] if !b"\"\r\n".contains(&byte) => Ok(byte),
+        _ => Err("give one ASCII character, other than a quote or a line break"),
+    }
+}
+
+impl Source {
+    pub fn is_parquet(&self) -> bool {
+        let extension = self.data.extension().unwrap_or_default();
+        extension.eq_ignore_ascii_case("parquet") || extension.eq_ignore_ascii_case("pq")
+    }
+
+    /// `options` with what the flags say about the text.
+    pub fn csv_options(&self, options: CsvOptions) -> CsvOptions {
+        let mut options = options.missing(&self.missing);
+        if let Some(delimiter) = self.delimiter {
+            options = options.delimiter(delimiter);
+        }
+        match self.decimal {
+            Some(Decimal::Point) => options.decimal_mark(DecimalMark::Point),
+            Some(Decimal::Comma) => options.decimal_mark(DecimalMark::Comma),
+            None => options,
+        }
+    }
+
+    /// Reads the named columns, or all, and gives some of them a type.
+    pub fn read(
+        &self,
+        columns: Option<&[String]>,
+        types: &[(String, ColumnType)],
+    ) -> Outcome<Table> {
+        if self.is_parquet() {
+            return self.read_parquet(columns, types);
+        }
+        let mut options = self.csv_options(CsvOptions::new());
+        if let Some(columns) = columns {
+            options = options.columns(columns);
+        }
+        for (name, kind) in types {
+            options = options.column_type(name, *kind);
+        }
+        Ok(match self.data.to_str() {
+            Some("-") => options.read(std::io::stdin().lock())?,
+            _ => options.read_path(&self.data)?,
+        })
+    }
+
+    fn read_parquet(
+        &self,
+        columns: Option<&[String]>,
+        types: &[(String, ColumnType)],
+    ) -> Outcome<Table> {
+        if !self.missing.is_empty() || self.delimiter.is_some() || self.decimal.is_some() {
+            return Err(Failure::usage("--missing, --delimiter and --decimal are not for Parquet"));
+        }
+        let mut table = match columns {
+            Some(columns) => {
+                let names: Vec<_> = columns.iter().chain(types.iter().map(|(n, _)| n)).collect();
+                Table::read_parquet_columns(&self.data, &names)?
+            }
+            None => Table::read_parquet(&self.data)?,
+        };
+        types.iter().try_for_each(|(name, kind)| table.set_type(name, *kind))?;
+        Ok(table)
+    }
+}
