@@ -5,7 +5,7 @@ use criterion::{Criterion, Throughput};
 use glmfit::ndarray::{Array1, Array2, ShapeBuilder};
 use glmfit::solver::{GradientDescent, Lbfgs};
 use glmfit::sprs::CsMat;
-use glmfit::{Family, Glm, Link};
+use glmfit::{Family, Glm, Link, Table};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_distr::{Gamma, Poisson, StandardNormal};
@@ -83,6 +83,35 @@ fn sparse(criterion: &mut Criterion) {
     });
 }
 
+/// A separated level or an empty cell should cost little more than the same model without one.
+fn factors(criterion: &mut Criterion) {
+    let rng = &mut ChaCha8Rng::seed_from_u64(3);
+    let (x, y) = simulate(1_000_000, 1, &Family::Poisson);
+    let codes: Vec<i32> = y.iter().map(|_| rng.random_range(0..500)).collect();
+    let labels =
+        |label: fn(i32) -> i32| Vec::from_iter(codes.iter().map(|&k| label(k).to_string()));
+    let zeroed = Vec::from_iter(y.iter().zip(&codes).map(|(&y, &k)| if k == 7 { 0.0 } else { y }));
+    let table = Table::new()
+        .with("y", y)
+        .and_then(|table| table.with("zeroed", zeroed))
+        .and_then(|table| table.with("x", x.column(0).to_vec()))
+        .and_then(|table| table.with("level", labels(|k| k)))
+        .and_then(|table| table.with("a", labels(|k| k / 20)))
+        .and_then(|table| table.with("b", labels(|k| k % 20)))
+        .and_then(|table| table.with("b_with_gap", labels(|k| if k == 47 { 8 } else { k % 20 })))
+        .unwrap();
+    for (name, formula) in [
+        ("factor/500-levels", "y ~ x + level"),
+        ("factor/500-levels-one-separated", "zeroed ~ x + level"),
+        ("factor/500-cells", "y ~ x + a * b"),
+        ("factor/500-cells-one-empty", "y ~ x + a * b_with_gap"),
+    ] {
+        criterion.bench_function(name, |bencher| {
+            bencher.iter(|| Glm::builder(Family::Poisson).fit_formula(formula, &table).unwrap());
+        });
+    }
+}
+
 fn prediction(criterion: &mut Criterion) {
     let (x, y) = simulate(1_000_000, 20, &Family::Binomial);
     let fit = Glm::fit(&x, &y, Family::Binomial).unwrap();
@@ -97,6 +126,6 @@ fn prediction(criterion: &mut Criterion) {
 criterion::criterion_group! {
     name = benches;
     config = Criterion::default().sample_size(10);
-    targets = shapes, families, solvers, sparse, prediction
+    targets = shapes, families, solvers, sparse, factors, prediction
 }
 criterion::criterion_main!(benches);
