@@ -53,9 +53,7 @@ impl Encoding {
 
     /// As [`encode`](Self::encode), but with no offset and no need for its columns.
     pub fn encode_without_offset<'t>(&self, table: &'t Table) -> Result<Encoded<'t>> {
-        // The terms were compiled first, so their inputs come before those of the offsets.
-        let inputs = self.variables.iter().flat_map(|variable| variable.program.inputs());
-        let needed = inputs.max().map_or(0, |last| last + 1);
+        let needed = self.inputs_of_terms();
         self.encode_variables(table, &self.inputs[..needed], self.variables.iter().collect())
     }
 

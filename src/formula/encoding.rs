@@ -9,6 +9,9 @@ use super::terms::MAX_ORDER;
 use super::variable::{Shape, Variable};
 use super::{Formula, FormulaError};
 
+/// Names repeat their labels, so a short formula or file could otherwise ask for gigabytes of them.
+const MAX_NAME_BYTES: usize = 1 << 26;
+
 /// The recipe that turns a table or a record into a design: types, levels, bands, knots, polynomial
 /// bases and centres, all as learnt from the training data.
 ///
@@ -78,6 +81,12 @@ impl Part {
             Shape::Factor(levels) => levels.len() - usize::from(!self.all_levels),
             Shape::Basis(basis) => basis.width(),
         }
+    }
+
+    fn longest_name(self, variables: &[Variable]) -> u128 {
+        let variable = &variables[self.variable];
+        let levels = variable.levels().into_iter().flat_map(|levels| levels.labels());
+        (variable.label.len() + levels.map(String::len).max().unwrap_or(0)) as u128
     }
 
     fn column_name(self, variables: &[Variable], column: usize) -> String {
@@ -226,6 +235,11 @@ impl Encoding {
         };
         let asked = self.terms.iter().map(width).fold(0, u128::saturating_add);
         FormulaError::check_size("columns", asked, Formula::MAX_COLUMNS)?;
+        let letters = |term: &Term| {
+            width(term) * term.parts.iter().map(|part| part.longest_name(variables)).sum::<u128>()
+        };
+        let asked = self.terms.iter().map(letters).sum();
+        FormulaError::check_size("bytes of column names", asked, MAX_NAME_BYTES)?;
         for term in &mut self.terms {
             let mut width = 1;
             for part in &mut term.parts {
@@ -269,7 +283,7 @@ impl Encoding {
 
 /// The saved fields, before they are checked.
 #[derive(Deserialize)]
-#[serde(remote = "Encoding")]
+#[serde(remote = "Encoding", deny_unknown_fields)]
 struct Unchecked {
     formula: String,
     intercept: bool,

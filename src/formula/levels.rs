@@ -3,17 +3,45 @@
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::program::Real;
+use super::program::{Real, text_key};
 use crate::table::MISSING;
 
 /// The code of a value that is present, but belongs to no level.
 pub(super) const UNSEEN: u32 = MISSING - 1;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(from = "SavedLevel", into = "SavedLevel")]
 pub(super) struct Level {
     pub label: String,
     /// The values of the variable's program that mean this level; several if levels were merged.
     pub keys: Vec<Real>,
+}
+
+/// A level that means just its own text is saved as that text.
+#[derive(Serialize, Deserialize)]
+#[serde(untagged, expecting = "expected a level")]
+enum SavedLevel {
+    Text(String),
+    Keyed { label: String, keys: Vec<Real> },
+}
+
+impl From<Level> for SavedLevel {
+    fn from(Level { label, keys }: Level) -> Self {
+        if keys == [Real(text_key(&label))] {
+            Self::Text(label)
+        } else {
+            Self::Keyed { label, keys }
+        }
+    }
+}
+
+impl From<SavedLevel> for Level {
+    fn from(saved: SavedLevel) -> Self {
+        match saved {
+            SavedLevel::Text(label) => Self { keys: vec![Real(text_key(&label))], label },
+            SavedLevel::Keyed { label, keys } => Self { label, keys },
+        }
+    }
 }
 
 impl Level {

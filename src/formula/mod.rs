@@ -18,6 +18,7 @@ mod lexer;
 mod parser;
 mod program;
 mod record;
+mod scoring;
 mod spline;
 mod subset;
 mod syntax;
@@ -30,6 +31,8 @@ pub use error::{FormulaError, Place};
 pub use frame::{Frame, RowCounts};
 pub use gap::Gap;
 pub use input::Input;
+#[cfg(feature = "json")]
+pub(crate) use program::Real;
 pub use subset::Condition;
 
 use crate::error::Result;

@@ -19,10 +19,10 @@ pub(super) fn text_key(text: &str) -> f64 {
 /// A number that survives JSON even if it is infinite or NaN.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(into = "Spelling", try_from = "Spelling")]
-pub(super) struct Real(pub f64);
+pub(crate) struct Real(pub f64);
 
 #[derive(Serialize, Deserialize)]
-#[serde(untagged)]
+#[serde(untagged, expecting = "expected a number")]
 enum Spelling {
     Finite(f64),
     Other(String),

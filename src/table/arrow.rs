@@ -8,7 +8,7 @@ use arrow_array::types::Float64Type;
 use arrow_array::{ArrayRef, RecordBatch, RecordBatchReader};
 use arrow_schema::{ArrowError, DataType};
 use parquet::arrow::ProjectionMask;
-use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
+use parquet::arrow::arrow_reader::{ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder};
 use rayon::prelude::*;
 
 use super::column::Cells;
@@ -36,13 +36,44 @@ impl Table {
     /// Reads some columns of a Parquet file. A name that the file lacks is reported when the table
     /// is asked for it.
     pub fn read_parquet_columns(path: impl AsRef<Path>, names: &[impl AsRef<str>]) -> Result<Self> {
-        let names: std::collections::HashSet<String> =
-            names.iter().map(|name| name.as_ref().to_lowercase()).collect();
-        read_parquet(path.as_ref(), |name| names.contains(&name.to_lowercase()))
+        read_parquet(path.as_ref(), is_among(names))
+    }
+
+    /// As [`read_parquet_columns`](Self::read_parquet_columns), a batch of rows at a time. Each
+    /// batch numbers its rows from the top of the file.
+    pub fn parquet_batches(
+        path: &Path,
+        names: &[String],
+    ) -> Result<impl Iterator<Item = Result<Self>> + use<>> {
+        let (reader, unread) = open_parquet(path, is_among(names))?;
+        let (schema, mut earlier) = (reader.schema(), 0);
+        Ok(reader.map(move |batch| {
+            let mut table = join(&schema, [batch].into_iter(), "Parquet")?.numbered_after(earlier);
+            earlier += table.rows;
+            table.unread = unread.clone();
+            Ok(table)
+        }))
     }
 }
 
+fn is_among(names: &[impl AsRef<str>]) -> impl Fn(&str) -> bool {
+    let names: std::collections::HashSet<String> =
+        names.iter().map(|name| name.as_ref().to_lowercase()).collect();
+    move |name| names.contains(&name.to_lowercase())
+}
+
 fn read_parquet(path: &Path, wanted: impl Fn(&str) -> bool) -> Result<Table> {
+    let (reader, unread) = open_parquet(path, wanted)?;
+    let mut table = join(&reader.schema(), reader, "Parquet")?;
+    table.unread = unread;
+    Ok(table)
+}
+
+/// A reader of the wanted columns, and the names of the others.
+fn open_parquet(
+    path: &Path,
+    wanted: impl Fn(&str) -> bool,
+) -> Result<(ParquetRecordBatchReader, Vec<String>)> {
     let file = File::open(path).map_err(|cause| TableError::io(path, cause))?;
     let builder = ParquetRecordBatchReaderBuilder::try_new(file).map_err(refusal("Parquet"))?;
     let fields = builder.schema().fields().clone();
@@ -51,9 +82,7 @@ fn read_parquet(path: &Path, wanted: impl Fn(&str) -> bool) -> Result<Table> {
     let mask = ProjectionMask::roots(builder.parquet_schema(), read);
     let builder = builder.with_projection(mask).with_batch_size(BATCH_ROWS);
     let reader = builder.build().map_err(refusal("Parquet"))?;
-    let mut table = join(&reader.schema(), reader, "Parquet")?;
-    table.unread = unread.into_iter().map(|field| fields[field].name().clone()).collect();
-    Ok(table)
+    Ok((reader, unread.into_iter().map(|field| fields[field].name().clone()).collect()))
 }
 
 fn refusal<E: ToString>(format: &'static str) -> impl Fn(E) -> TableError {
