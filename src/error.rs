@@ -39,6 +39,11 @@ pub enum Error {
     #[error(transparent)]
     Formula(#[from] crate::formula::FormulaError),
 
+    /// A model could not be saved or loaded.
+    #[cfg(feature = "json")]
+    #[error(transparent)]
+    Saved(#[from] crate::saved::SavedError),
+
     /// Two inputs disagree about a size.
     #[error("{what}: found {found} entries, but expected {expected}, one for each {each}")]
     Shape { what: &'static str, found: usize, expected: usize, each: &'static str },
@@ -86,7 +91,9 @@ pub enum Error {
     /// and the value of each input behind that column.
     #[error(
         "{row}{} cannot be estimated: it needs a coefficient for `{}`, which the training data left \
-         aliased", values_of(inputs), printable(column)
+         aliased",
+        values_of(inputs),
+        printable(column)
     )]
     NotEstimable { row: Row, column: String, inputs: Vec<(String, String)> },
 

@@ -18,6 +18,8 @@ mod naming;
 mod objective;
 #[cfg(feature = "plot")]
 pub mod plot;
+#[cfg(feature = "json")]
+mod saved;
 mod simd;
 pub mod solver;
 mod table;
@@ -43,11 +45,13 @@ pub use formula::{
     Condition, Encoded, Encoding, Formula, FormulaError, Frame, Gap, Input, Place, RowCounts, Term,
 };
 pub use glm::{Glm, GlmBuilder};
-pub use inference::prediction::{PredictOptions, Prediction, Predictions, Score, Status};
 pub use inference::Residual;
+pub use inference::prediction::{PredictOptions, Prediction, Predictions, Score, Status};
 pub use link::{Link, check_link};
 pub use model::Model;
 pub use models::sur_candes;
+#[cfg(feature = "json")]
+pub use saved::{SavedError, SavedModel};
 pub use table::{Column, ColumnType, DecimalMark, Table, TableError, Value};
 #[cfg(feature = "csv")]
 pub use table::{CsvBatches, CsvOptions};

@@ -2,6 +2,10 @@
 
 mod predict;
 
+pub(crate) use predict::predict_table;
+#[cfg(feature = "json")]
+pub(crate) use predict::{predict_fields, predict_record};
+
 use std::fmt;
 use std::sync::Arc;
 
@@ -101,7 +105,7 @@ impl Model {
         &self.counts
     }
 
-    /// The indices of the training table's rows that were used.
+    /// The indices of the training table's rows that were used. Empty in a loaded model.
     pub fn rows_used(&self) -> &[usize] {
         &self.rows
     }

@@ -57,10 +57,6 @@ impl Scorer for FitResult {
         &self.names[usize::from(self.predictor.has_intercept)..]
     }
 
-    fn has_intercept(&self) -> bool {
-        self.predictor.has_intercept
-    }
-
     fn has_offset(&self) -> bool {
         self.predictor.has_offset
     }

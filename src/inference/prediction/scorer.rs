@@ -11,8 +11,6 @@ pub(crate) trait Scorer {
     /// The names of the design's columns, without an intercept.
     fn columns(&self) -> &[String];
 
-    fn has_intercept(&self) -> bool;
-
     fn has_offset(&self) -> bool;
 
     fn aliases(&self) -> &Aliases;

@@ -1,0 +1,121 @@
+//! The envelope that every kind of model shares.
+
+use std::any::Any;
+use std::fmt::Debug;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::any::{Learnt, SavedModel};
+use super::error::{SavedError, damaged, ensure};
+use super::{KINDS, Kind, layout};
+use crate::error::Result;
+use crate::formula::{Encoding, RowCounts};
+use crate::inference::prediction::Scorer;
+
+const FORMAT: &str = "glmfit-model";
+const VERSION: u64 = 1;
+
+/// What every version, past or future, begins with.
+#[derive(Deserialize)]
+struct Header {
+    format: Option<serde_json::Value>,
+    version: Option<serde_json::Value>,
+    kind: Option<serde_json::Value>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File<Body> {
+    format: String,
+    version: u64,
+    kind: String,
+    written_by: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    encoding: Option<Arc<Encoding>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rows: Option<RowCounts>,
+    model: Body,
+}
+
+/// A [`Kind`] whose type has been forgotten.
+pub(super) trait AnyKind: Scorer + Any + Debug + Send + Sync {
+    fn name(&self) -> &'static str;
+
+    fn write(&self, formula: Option<&Learnt>) -> Result<String>;
+
+    fn without_covariance(&self) -> Arc<dyn AnyKind>;
+}
+
+impl<K: Kind> AnyKind for K {
+    fn name(&self) -> &'static str {
+        K::NAME
+    }
+
+    fn write(&self, formula: Option<&Learnt>) -> Result<String> {
+        Ok(layout::to_string(&File {
+            format: FORMAT.into(),
+            version: VERSION,
+            kind: K::NAME.into(),
+            written_by: concat!("glmfit ", env!("CARGO_PKG_VERSION")).into(),
+            encoding: formula.map(|formula| Arc::clone(&formula.encoding)),
+            rows: formula.map(|formula| formula.counts.clone()),
+            model: self.body()?,
+        }))
+    }
+
+    fn without_covariance(&self) -> Arc<dyn AnyKind> {
+        let mut fit = self.clone();
+        fit.drop_covariance();
+        Arc::new(fit)
+    }
+}
+
+/// Whether text that starts with these bytes may be a model. Some editors add a byte order mark.
+pub(super) fn may_be_model(start: &[u8]) -> bool {
+    let start = start.strip_prefix("\u{feff}".as_bytes()).unwrap_or(start);
+    start.trim_ascii_start().first().is_none_or(|&first| first == b'{')
+}
+
+/// The header is read alone, so that a newer file is reported as newer and not as damaged.
+pub(super) fn read_any(json: &str) -> Result<SavedModel> {
+    if !may_be_model(json.as_bytes()) {
+        return Err(SavedError::NotAModel.into());
+    }
+    let json = json.trim_start_matches('\u{feff}');
+    let header: Header = serde_json::from_str(json).map_err(damaged)?;
+    if header.format.is_none_or(|format| format != FORMAT) {
+        return Err(SavedError::NotAModel.into());
+    }
+    match header.version.and_then(|version| version.as_u64()) {
+        Some(1..=VERSION) => {}
+        Some(0) | None => return Err(damaged("`version` must be a whole number from 1")),
+        Some(version) => return Err(SavedError::Newer { version, newest: VERSION }.into()),
+    }
+    let kind = header.kind.as_ref().and_then(|kind| kind.as_str());
+    let kind = kind.ok_or_else(|| damaged("`kind` must be text"))?;
+    match KINDS.iter().find(|(name, _)| *name == kind) {
+        Some((_, read)) => read(json),
+        None => Err(SavedError::UnknownKind { kind: kind.into() }.into()),
+    }
+}
+
+pub(super) fn read<K: Kind>(json: &str) -> Result<SavedModel> {
+    let file: File<K::Body> = serde_json::from_str(json).map_err(damaged)?;
+    let fit = K::restore(file.model)?;
+    match (file.encoding, file.rows) {
+        (None, None) => Ok(SavedModel::of_arrays(fit)),
+        (Some(encoding), Some(counts)) => {
+            ensure(
+                encoding.column_names() == fit.columns(),
+                "the model's terms are not the columns that its encoding makes",
+            )?;
+            ensure(
+                encoding.has_offset() == fit.has_offset(),
+                "the model and its encoding disagree about the offset",
+            )?;
+            Ok(SavedModel::of_formula(fit, &encoding, &counts))
+        }
+        _ => Err(damaged("`encoding` and `rows` must come together")),
+    }
+}
