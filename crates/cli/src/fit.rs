@@ -7,6 +7,7 @@ use crate::failure::Outcome;
 use crate::model_args::ModelArgs;
 use crate::output::{Number, print, print_json};
 use crate::progress::Progress;
+use crate::save::SaveArgs;
 
 const CONFIDENCE: f64 = 0.95;
 
@@ -29,10 +30,14 @@ pub struct Args {
 
     #[command(flatten)]
     model: ModelArgs,
+
+    #[command(flatten)]
+    saving: SaveArgs,
 }
 
 pub fn run(args: &Args) -> Outcome {
     let (_, model) = args.model.fit(&Progress::start())?;
+    args.saving.save(&model)?;
     if args.json { print_json(&Report::of(&model)?) } else { print(&model) }
 }
 

@@ -4,8 +4,11 @@ mod failure;
 mod fit;
 mod model_args;
 mod output;
+mod predict;
 mod progress;
+mod save;
 mod shaping;
+mod sheet;
 mod source;
 
 use std::process::ExitCode;
@@ -29,11 +32,14 @@ Examples:
 enum Command {
     /// Fit a model and print its summary
     Fit(fit::Args),
+    /// Predict each row of a file from a saved model, as CSV
+    Predict(predict::Args),
 }
 
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Fit(args) => fit::run(&args),
+        Command::Predict(args) => predict::run(&args),
     };
     outcome.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
 }

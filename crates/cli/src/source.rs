@@ -1,11 +1,14 @@
 //! Where the data are, and how to read them.
 
+use std::fs::File;
 use std::path::PathBuf;
 
 use clap::ValueEnum;
-use glmfit::{ColumnType, CsvOptions, DecimalMark, Table};
+use glmfit::{ColumnType, CsvOptions, DecimalMark, Encoding, Table, TableError};
 
 use crate::failure::{Failure, Outcome};
+
+pub type Batches = Box<dyn Iterator<Item = glmfit::Result<Table>>>;
 
 #[derive(clap::Args)]
 pub struct Source {
@@ -82,14 +85,35 @@ impl Source {
         })
     }
 
+    /// Reads what `encoding` needs for a prediction, with its types, a batch of rows at a time.
+    pub fn batches(&self, encoding: &Encoding) -> Outcome<Batches> {
+        if self.is_parquet() {
+            self.check_parquet()?;
+            let names: Vec<_> = encoding.inputs().iter().map(|input| input.name().into()).collect();
+            return Ok(Box::new(Table::parquet_batches(&self.data, &names)?));
+        }
+        let options = self.csv_options(encoding.csv_options());
+        if self.data.to_str() == Some("-") {
+            return Ok(Box::new(options.batches(std::io::stdin().lock())?));
+        }
+        let name = self.data.display().to_string();
+        let unreadable = |cause| glmfit::Error::from(TableError::Io { name, cause });
+        Ok(Box::new(options.batches(File::open(&self.data).map_err(unreadable)?)?))
+    }
+
+    fn check_parquet(&self) -> Outcome {
+        if !self.missing.is_empty() || self.delimiter.is_some() || self.decimal.is_some() {
+            return Err(Failure::usage("--missing, --delimiter and --decimal are not for Parquet"));
+        }
+        Ok(())
+    }
+
     fn read_parquet(
         &self,
         columns: Option<&[String]>,
         types: &[(String, ColumnType)],
     ) -> Outcome<Table> {
-        if !self.missing.is_empty() || self.delimiter.is_some() || self.decimal.is_some() {
-            return Err(Failure::usage("--missing, --delimiter and --decimal are not for Parquet"));
-        }
+        self.check_parquet()?;
         let mut table = match columns {
             Some(columns) => {
                 let names: Vec<_> = columns.iter().chain(types.iter().map(|(n, _)| n)).collect();
