@@ -1,12 +1,12 @@
 //! XᵀWX, summed block by block.
 
-use fearless_simd::Simd;
+use fearless_simd::{Simd, prelude::*};
 use ndarray::Array2;
 
 use super::basis::{Basis, GROUP};
 use super::panel::{Panel, dot_tile};
 use crate::linalg;
-use crate::simd::{Buffer, Wide, vectorised};
+use crate::simd::{Buffer, vectorised};
 
 /// Up to this many dense columns, tiles held in registers beat a general matrix product.
 const TILED: usize = 64;
@@ -61,14 +61,14 @@ impl Gram {
     fn add_tiles<S: Simd>(&mut self, simd: S, panel: &Panel, weights: &[f64]) {
         let dense = panel.basis.dense;
         // Sixteen sums need more registers than the narrower instruction sets have.
-        let height = if Wide::<S>::LEN == 8 { 4 } else { 3 };
-        let mut weighted: [Buffer; 4] = Default::default();
+        let height = if S::f64s::LEN == 8 { 4 } else { 3 };
+        let weighted = &mut *panel.spare.borrow_mut();
         for first in (0..dense).step_by(height) {
             let height = height.min(dense - first);
             for (out, column) in weighted.iter_mut().zip(&panel.columns[first..first + height]) {
                 multiply(out.resize(weights.len()), column, weights);
             }
-            let [a, b, c, d] = &weighted;
+            let [a, b, c, d] = &*weighted;
             match height {
                 1 => self.add_tile_row(simd, panel, first, [a]),
                 2 => self.add_tile_row(simd, panel, first, [a, b]),
@@ -145,13 +145,12 @@ impl Gram {
     /// Weighted cross-tabulation. A design has coded parts or a sparse one, never both.
     fn add_scattered(&mut self, panel: &Panel, weights: &[f64]) {
         let slots = self.slots;
-        let (mut once, mut twice) = (Buffer::default(), Buffer::default());
+        let [once, twice, ..] = &mut *panel.spare.borrow_mut();
         for (index, part) in panel.coded().enumerate() {
-            let weights = part.times(weights, &mut once);
+            let weights = part.times(weights, once);
             for other in panel.coded().take(index + 1) {
                 let table = &mut self.lower[part.start * slots + other.start..];
-                let cells =
-                    part.codes.iter().zip(other.codes).zip(other.times(weights, &mut twice));
+                let cells = part.codes.iter().zip(other.codes).zip(other.times(weights, twice));
                 cells.for_each(|((&row, &column), weight)| {
                     table[row as usize * slots + column as usize] += weight
                 });

@@ -1,20 +1,22 @@
 //! Copying a block of dense rows into cache, by column, shifted and scaled.
 
+use std::cell::RefCell;
 use std::ops::Range;
 
 use fearless_simd::{Simd, prelude::*};
 use ndarray::{ArrayView2, Axis};
 
-use super::basis::Basis;
+use super::basis::{Basis, GROUP};
 use super::matrix::Design;
 use super::panel::Panel;
-use crate::simd::{Buffer, WIDEST, Wide, prefetch, vectorised};
+use crate::simd::{Buffer, WIDEST, prefetch, vectorised};
 
 /// Room for the dense columns of one block.
 #[derive(Debug, Default)]
 pub(crate) struct Storage {
     columns: Vec<Buffer>,
     derived: Vec<Vec<f64>>,
+    spare: RefCell<[Buffer; GROUP]>,
 }
 
 impl Storage {
@@ -60,10 +62,16 @@ impl Storage {
             vectorised!(simd => block.copy(simd, columns));
         }
         for (index, combination) in self.derived.iter().enumerate() {
-            let panel = Panel { design, basis, rows: rows.clone(), columns: &self.columns };
+            let panel = Panel {
+                design,
+                basis,
+                rows: rows.clone(),
+                columns: &self.columns,
+                spare: &self.spare,
+            };
             self.columns[loaded.end + index] = panel.product(combination);
         }
-        Panel { design, basis, rows, columns: &self.columns }
+        Panel { design, basis, rows, columns: &self.columns, spare: &self.spare }
     }
 }
 
@@ -78,7 +86,7 @@ impl Block<'_> {
     #[inline(always)]
     fn copy<S: Simd>(&self, simd: S, columns: &mut [Buffer]) {
         let transposed = match self.values.as_slice() {
-            Some(by_row) if columns.len() > 1 => self.transpose(simd, by_row, columns),
+            Some(by_row) if columns.len() >= S::f64s::LEN => self.transpose(simd, by_row, columns),
             _ => 0,
         };
         if transposed == self.rows.len() {
@@ -88,12 +96,13 @@ impl Block<'_> {
             self.values.slice_axis(Axis(0), (self.rows.start + transposed..self.rows.end).into());
         for (index, column) in columns.iter_mut().enumerate() {
             let (shift, scale) = (self.shift[index], self.scale[index]);
-            let (source, out) = (rest.column(index), column[transposed..].iter_mut());
+            let (source, out) = (rest.column(index), &mut column[transposed..][..rest.nrows()]);
             match source.as_slice() {
-                Some(source) => {
-                    out.zip(source).for_each(|(out, value)| *out = (value - shift) * scale)
-                }
-                None => out.zip(source).for_each(|(out, value)| *out = (value - shift) * scale),
+                Some(source) => out
+                    .iter_mut()
+                    .zip(source)
+                    .for_each(|(out, value)| *out = (value - shift) * scale),
+                None => (0..source.len()).for_each(|row| out[row] = (source[row] - shift) * scale),
             }
         }
     }
@@ -101,41 +110,43 @@ impl Block<'_> {
     /// Transposes square tiles in registers, and returns how many rows that covered.
     #[inline(always)]
     fn transpose<S: Simd>(&self, simd: S, by_row: &[f64], columns: &mut [Buffer]) -> usize {
-        let (lanes, width) = (Wide::<S>::LEN, columns.len());
-        let mut done = 0;
-        while done + lanes <= self.rows.len() {
-            let start = (self.rows.start + done) * width;
-            // A row's last register runs on into the next row, so the very last rows are left.
-            let Some(tiles) = by_row.get(start..start + lanes * width + lanes) else { break };
-            let ahead = by_row.get(start + (lanes * width).max(256)..).unwrap_or_default();
-            let mut ahead = ahead[..ahead.len().min(lanes * width)].chunks(lanes * lanes);
-            let groups = columns
-                .chunks_mut(lanes)
-                .zip(self.shift.chunks(lanes))
-                .zip(self.scale.chunks(lanes));
-            for (group, ((columns, shift), scale)) in groups.enumerate() {
-                prefetch(ahead.next().unwrap_or_default());
-                let mut tile = [Wide::splat(simd, 0.0); WIDEST];
-                for (row, register) in tile.iter_mut().enumerate().take(lanes) {
-                    *register = Wide::load(simd, tiles, row * width + group * lanes);
-                }
-                for _ in 0..lanes.ilog2() {
-                    let before = tile;
-                    for pair in 0..lanes / 2 {
-                        let (low, high) = before[pair].0.interleave(before[pair + lanes / 2].0);
-                        (tile[2 * pair], tile[2 * pair + 1]) = (Wide(low), Wide(high));
+        let (lanes, width) = (S::f64s::LEN, columns.len());
+        let rows = self.rows.len() / lanes * lanes;
+        // A strip of rows is read once for each tile across it, so it must stay in cache.
+        let strip_rows = (2048 / width + 1).next_multiple_of(WIDEST);
+        for first in (0..rows).step_by(strip_rows) {
+            let rest = &by_row[(self.rows.start + first) * width..];
+            let (strip, rest) = rest.split_at(strip_rows.min(rows - first) * width);
+            let mut ahead = rest.chunks_exact(lanes * lanes);
+            // The last tile overlaps the one before it.
+            for left in (0..width).step_by(lanes).map(|left| left.min(width - lanes)) {
+                let columns = &mut columns[left..][..lanes];
+                let (shift, scale) = (
+                    S::f64s::from_slice(simd, &self.shift[left..][..lanes]),
+                    S::f64s::from_slice(simd, &self.scale[left..][..lanes]),
+                );
+                for (index, tile_rows) in strip.chunks_exact(lanes * width).enumerate() {
+                    ahead.next().into_iter().for_each(prefetch);
+                    let mut tile = [shift; WIDEST];
+                    for (row, register) in tile.iter_mut().enumerate().take(lanes) {
+                        *register =
+                            (S::f64s::from_slice(simd, &tile_rows[row * width + left..][..lanes])
+                                - shift)
+                                * scale;
                     }
-                }
-                for index in 0..lanes {
-                    if let (Some(column), Some(&shift), Some(&scale)) =
-                        (columns.get_mut(index), shift.get(index), scale.get(index))
-                    {
-                        column.store(done, (tile[index] - shift) * scale);
+                    for _ in 0..lanes.ilog2() {
+                        let before = tile;
+                        for pair in 0..lanes / 2 {
+                            (tile[2 * pair], tile[2 * pair + 1]) =
+                                before[pair].interleave(before[pair + lanes / 2]);
+                        }
+                    }
+                    for (column, register) in columns.iter_mut().zip(tile) {
+                        column.set_register::<S>(first / lanes + index, register);
                     }
                 }
             }
-            done += lanes;
         }
-        done
+        rows
     }
 }

@@ -1,8 +1,9 @@
 //! A loaded block of the design, and its products with vectors.
 
+use std::cell::RefCell;
 use std::ops::Range;
 
-use fearless_simd::Simd;
+use fearless_simd::{Simd, prelude::*};
 use rayon::prelude::*;
 
 use super::basis::{Basis, GROUP};
@@ -19,6 +20,8 @@ pub(crate) struct Panel<'a> {
     pub basis: &'a Basis,
     pub rows: Range<usize>,
     pub(super) columns: &'a [Buffer],
+    /// Work space for the products.
+    pub(super) spare: &'a RefCell<[Buffer; GROUP]>,
 }
 
 /// The rows of one coded part.
@@ -133,9 +136,9 @@ impl Panel<'_> {
 
     /// `out += Xᵀv`.
     pub fn add_transposed_product(&self, v: &[f64], out: &mut [f64]) {
-        let mut left = Buffer::default();
+        let [left, ..] = &mut *self.spare.borrow_mut();
         left.resize(v.len()).copy_from_slice(v);
-        vectorised!(simd => add_dense_transposed_product(simd, self.columns, &left, out));
+        vectorised!(simd => add_dense_transposed_product(simd, self.columns, left, out));
         self.scatter(v, out, |sum, v, value| *sum += v * value);
     }
 
@@ -238,19 +241,19 @@ pub(super) fn dot_tile<S: Simd, const N: usize>(
     left: [&Buffer; N],
     group: &[Buffer; GROUP],
 ) -> [[f64; GROUP]; N] {
-    let mut sums = [[Wide::splat(simd, 0.0); GROUP]; N];
-    for at in Wide::<S>::steps(left[0].len()) {
+    let mut sums = [[S::f64s::splat(simd, 0.0); GROUP]; N];
+    for index in 0..left[0].len() / S::f64s::LEN {
         for (k, column) in group.iter().enumerate() {
-            let right = column.load(simd, at);
+            let right = column.register(simd, index);
             for (sums, left) in sums.iter_mut().zip(left) {
-                sums[k] = sums[k].add_product(left.load(simd, at), right);
+                sums[k] = left.register(simd, index).mul_add(right, sums[k]);
             }
         }
     }
     let mut totals = [[0.0; GROUP]; N];
     for (totals, sums) in totals.iter_mut().zip(sums) {
         for (total, sum) in totals.iter_mut().zip(sums) {
-            *total = sum.sum();
+            *total = sum.reduce_sum();
         }
     }
     totals

@@ -31,11 +31,12 @@ pub(super) trait Formula {
 }
 
 /// ln(y / μ), exact to rounding when the two are close and finite when μ has underflowed.
+/// It means nothing for y = 0, where every deviance multiplies it by y.
 #[inline(always)]
 pub(super) fn ln_ratio<V: Lane>(y: V, mu: Tail<V>) -> V {
     let excess = (y - mu.value) / mu.value;
     let ratio = excess + 1.0;
-    let ln = excess.abs().if_below(0.5, ratio, y).ln();
+    let ln = excess.abs().if_below(0.5, ratio, y.if_zero(y + 1.0, y)).ln();
     // The rounding of the ratio is so small that 2 − ratio serves for its reciprocal.
     let lost = (excess - (ratio - 1.0)) * (-ratio + 2.0);
     ln + excess.abs().if_below(0.5, lost, -mu.ln)

@@ -75,7 +75,12 @@ pub(super) fn complete_separation(
     };
     let mut needed: Vec<usize> = frame.columns.iter().filter(is_used).copied().collect();
     if frame.dimension() <= 40 && frame.dimension() * rows.data.nrows() <= 1_000_000 {
-        let own = |&column: &usize| Alias { column, null: vec![(column, 1.0)], raw: Vec::new(), rounding: 0.0 };
+        let own = |&column: &usize| Alias {
+            column,
+            null: vec![(column, 1.0)],
+            raw: Vec::new(),
+            rounding: 0.0,
+        };
         let cone =
             carried(rows, frame, directions, &frame.columns.iter().map(own).collect::<Vec<_>>())?;
         let mut held_at_zero = Vec::new();

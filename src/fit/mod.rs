@@ -14,10 +14,10 @@ mod settle;
 mod start;
 mod warning;
 
-pub(crate) use estimable::{Aliases, Dependence};
-pub(crate) use predict::{Predictor, check_finite, check_offset};
 pub(crate) use aliasing::Columns;
 pub use covariance::Covariance;
+pub(crate) use estimable::{Aliases, Dependence};
 pub(crate) use optimum::{Search, Settings};
+pub(crate) use predict::{Predictor, check_finite, check_offset};
 pub use result::FitResult;
 pub use warning::Warning;

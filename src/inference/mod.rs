@@ -10,11 +10,11 @@ mod glance;
 mod influence;
 mod information;
 pub(crate) mod limits;
+pub(crate) mod prediction;
 mod quantile;
 mod residuals;
 mod summary;
 mod tidy;
-pub(crate) mod prediction;
 
 pub use glance::Glance;
 pub use influence::Influence;

@@ -2,18 +2,11 @@
 
 use std::f64::consts::{FRAC_1_PI, PI};
 
-use super::formula::{Formula, Mean, Tail};
+use super::formula::{Formula, Mean, Tail, symmetric_tails};
 use crate::simd::Lane;
 
 #[derive(Debug)]
 pub(super) struct Cauchit;
-
-#[inline(always)]
-fn lower_tail<V: Lane>(eta: V, density: V) -> Tail<V> {
-    let small = eta.abs().recip().atan() * FRAC_1_PI;
-    let tail = Tail::new(eta.if_below(0.0, small, -small + 1.0), density);
-    Tail { ln: eta.if_below(0.0, tail.ln, (-small).ln_1p()), ..tail }
-}
 
 impl Formula for Cauchit {
     fn name(&self) -> String {
@@ -27,14 +20,11 @@ impl Formula for Cauchit {
     }
 
     #[inline(always)]
-    fn mean<V: Lane>(&self, eta: V) -> Mean<V> {
+    fn at<V: Lane>(&self, eta: V, _: bool) -> (Mean<V>, Tail<V>) {
         let shape = (eta * eta + 1.0).recip();
         let slope = shape * FRAC_1_PI;
-        Mean { tail: lower_tail(eta, slope), slope, bend: eta * shape * -2.0 }
-    }
-
-    #[inline(always)]
-    fn complement<V: Lane>(&self, eta: V, mean: Mean<V>) -> Tail<V> {
-        lower_tail(-eta, mean.slope)
+        let small = Tail::new(eta.abs().recip().atan() * FRAC_1_PI, slope);
+        let [tail, complement] = symmetric_tails(eta, small, slope);
+        (Mean { tail, slope, bend: eta * shape * -2.0 }, complement)
     }
 }

@@ -31,14 +31,9 @@ impl Formula for CLogLog {
     }
 
     #[inline(always)]
-    fn mean<V: Lane>(&self, eta: V) -> Mean<V> {
+    fn at<V: Lane>(&self, eta: V, _: bool) -> (Mean<V>, Tail<V>) {
         let [tail, survival] = tails(eta);
-        Mean { tail, slope: survival.rate * survival.value, bend: -survival.rate + 1.0 }
-    }
-
-    #[inline(always)]
-    fn complement<V: Lane>(&self, eta: V, _: Mean<V>) -> Tail<V> {
-        tails(eta)[1]
+        (Mean { tail, slope: survival.rate * survival.value, bend: -survival.rate + 1.0 }, survival)
     }
 }
 
@@ -52,13 +47,8 @@ impl Formula for LogLog {
     }
 
     #[inline(always)]
-    fn mean<V: Lane>(&self, eta: V) -> Mean<V> {
-        let tail = tails(-eta)[1];
-        Mean { tail, slope: tail.rate * tail.value, bend: tail.rate - 1.0 }
-    }
-
-    #[inline(always)]
-    fn complement<V: Lane>(&self, eta: V, _: Mean<V>) -> Tail<V> {
-        tails(-eta)[0]
+    fn at<V: Lane>(&self, eta: V, _: bool) -> (Mean<V>, Tail<V>) {
+        let [complement, tail] = tails(-eta);
+        (Mean { tail, slope: tail.rate * tail.value, bend: tail.rate - 1.0 }, complement)
     }
 }

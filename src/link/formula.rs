@@ -31,14 +31,32 @@ impl<V: Lane> Tail<V> {
     pub fn new(value: V, slope: V) -> Self {
         Self { value, ln: value.ln(), rate: slope / value }
     }
+
+    #[inline(always)]
+    pub(super) fn if_negative(test: V, then: Self, otherwise: Self) -> Self {
+        Self {
+            value: test.if_below(0.0, then.value, otherwise.value),
+            ln: test.if_below(0.0, then.ln, otherwise.ln),
+            rate: test.if_below(0.0, then.rate, otherwise.rate),
+        }
+    }
+}
+
+/// Both tails of a distribution that is symmetric about zero, from the smaller one.
+#[inline(always)]
+pub(super) fn symmetric_tails<V: Lane>(eta: V, small: Tail<V>, density: V) -> [Tail<V>; 2] {
+    let value = -small.value + 1.0;
+    let ln = -(small.value / value).ln_1p_of_fraction();
+    let large = Tail { value, ln, rate: density / value };
+    [Tail::if_negative(eta, small, large), Tail::if_negative(eta, large, small)]
 }
 
 /// A built-in link, written once for numbers and for registers.
 pub(super) trait Formula: Debug + Send + Sync {
     fn name(&self) -> String;
     fn link(&self, mu: f64) -> f64;
-    fn mean<V: Lane>(&self, eta: V) -> Mean<V>;
-    fn complement<V: Lane>(&self, eta: V, mean: Mean<V>) -> Tail<V>;
+    /// The mean at η, and its complement, which may be anything unless `with_complement`.
+    fn at<V: Lane>(&self, eta: V, with_complement: bool) -> (Mean<V>, Tail<V>);
 
     fn domain(&self) -> (f64, f64) {
         (f64::NEG_INFINITY, f64::INFINITY)
@@ -59,20 +77,20 @@ impl<F: Formula> Link for BuiltIn<F> {
     }
 
     fn inverse(&self, eta: f64) -> f64 {
-        self.0.mean(eta).tail.value
+        self.0.at(eta, false).0.tail.value
     }
 
     fn derivative(&self, eta: f64) -> f64 {
-        self.0.mean(eta).slope
+        self.0.at(eta, false).0.slope
     }
 
     fn second_derivative(&self, eta: f64) -> f64 {
-        let mean = self.0.mean(eta);
+        let mean = self.0.at(eta, false).0;
         mean.slope.times(mean.bend)
     }
 
     fn complement(&self, eta: f64) -> f64 {
-        self.0.complement(eta, self.0.mean(eta)).value
+        self.0.at(eta, true).1.value
     }
 
     fn domain(&self) -> (f64, f64) {
@@ -149,12 +167,12 @@ impl Means {
         self.resize(eta.len());
         for at in Wide::<S>::steps(eta.len()) {
             let eta = Wide::load(simd, eta, at);
-            let mean = formula.mean(eta);
+            let (mean, complement) = formula.at(eta, self.with_complement);
             self.mean.store(mean.tail, at);
             self.slope.store(at, mean.slope);
             self.bend.store(at, mean.bend);
             if self.with_complement {
-                self.complement.store(formula.complement(eta, mean), at);
+                self.complement.store(complement, at);
             }
         }
     }

@@ -16,14 +16,14 @@ impl Formula for Log {
     }
 
     #[inline(always)]
-    fn mean<V: Lane>(&self, eta: V) -> Mean<V> {
+    fn at<V: Lane>(&self, eta: V, with_complement: bool) -> (Mean<V>, Tail<V>) {
         let (mu, one) = (eta.exp(), eta.constant(1.0));
-        Mean { tail: Tail { value: mu, ln: eta, rate: one }, slope: mu, bend: one }
-    }
-
-    #[inline(always)]
-    fn complement<V: Lane>(&self, eta: V, mean: Mean<V>) -> Tail<V> {
-        let tail = Tail::new(-eta.exp_m1(), mean.slope);
-        Tail { ln: eta.if_below(-1.0, (-mean.tail.value).ln_1p(), tail.ln), ..tail }
+        let tail = Tail { value: mu, ln: eta, rate: one };
+        let mut complement = tail;
+        if with_complement {
+            complement = Tail::new(-eta.exp_m1(), mu);
+            complement.ln = eta.if_below(-1.0, (-mu).ln_1p(), complement.ln);
+        }
+        (Mean { tail, slope: mu, bend: one }, complement)
     }
 }

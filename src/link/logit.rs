@@ -6,21 +6,6 @@ use crate::simd::Lane;
 #[derive(Debug)]
 pub(super) struct Logit;
 
-/// Both tails from one exponential, which never overflows.
-#[inline(always)]
-fn tails<V: Lane>(eta: V) -> [Tail<V>; 2] {
-    let odds = (-eta.abs()).exp();
-    let large = (odds + 1.0).recip();
-    let small = odds * large;
-    let ln_large = -odds.ln_1p();
-    let ln_small = ln_large - eta.abs();
-    let (mu, complement) = (eta.if_below(0.0, small, large), eta.if_below(0.0, large, small));
-    [
-        Tail { value: mu, ln: eta.if_below(0.0, ln_small, ln_large), rate: complement },
-        Tail { value: complement, ln: eta.if_below(0.0, ln_large, ln_small), rate: mu },
-    ]
-}
-
 impl Formula for Logit {
     fn name(&self) -> String {
         "logit".into()
@@ -31,13 +16,16 @@ impl Formula for Logit {
     }
 
     #[inline(always)]
-    fn mean<V: Lane>(&self, eta: V) -> Mean<V> {
-        let [tail, complement] = tails(eta);
-        Mean { tail, slope: tail.value * complement.value, bend: complement.value - tail.value }
-    }
-
-    #[inline(always)]
-    fn complement<V: Lane>(&self, eta: V, _: Mean<V>) -> Tail<V> {
-        tails(eta)[1]
+    fn at<V: Lane>(&self, eta: V, _: bool) -> (Mean<V>, Tail<V>) {
+        // Both tails come from one exponential, which never overflows.
+        let odds = (-eta.abs()).exp();
+        let large = (odds + 1.0).recip();
+        let small = odds * large;
+        let ln_large = -odds.ln_1p_of_fraction();
+        let ln_small = ln_large - eta.abs();
+        let (mu, rest) = (eta.if_below(0.0, small, large), eta.if_below(0.0, large, small));
+        let tail = Tail { value: mu, ln: eta.if_below(0.0, ln_small, ln_large), rate: rest };
+        let complement = Tail { value: rest, ln: eta.if_below(0.0, ln_large, ln_small), rate: mu };
+        (Mean { tail, slope: small * large, bend: rest - mu }, complement)
     }
 }

@@ -30,7 +30,7 @@ impl Formula for Power {
     }
 
     #[inline(always)]
-    fn mean<V: Lane>(&self, eta: V) -> Mean<V> {
+    fn at<V: Lane>(&self, eta: V, with_complement: bool) -> (Mean<V>, Tail<V>) {
         let power = 1.0 / self.exponent;
         let reciprocal = eta.recip();
         let rate = reciprocal * power;
@@ -46,12 +46,12 @@ impl Formula for Power {
         } else {
             (mu * rate, reciprocal * (power - 1.0))
         };
-        Mean { tail: Tail { value: mu, ln: mu.ln(), rate }, slope, bend }
-    }
-
-    #[inline(always)]
-    fn complement<V: Lane>(&self, _: V, mean: Mean<V>) -> Tail<V> {
-        let mu = mean.tail.value;
-        Tail { ln: (-mu).ln_1p(), ..Tail::new(-mu + 1.0, mean.slope) }
+        // A family that allows a negative mean has no use for its logarithm.
+        let tail = Tail { value: mu, ln: mu.abs().ln(), rate };
+        let mut complement = tail;
+        if with_complement {
+            complement = Tail { value: -mu + 1.0, ln: (-mu).ln_1p(), rate: slope / (-mu + 1.0) };
+        }
+        (Mean { tail, slope, bend }, complement)
     }
 }

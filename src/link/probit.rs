@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use super::formula::{Formula, Mean, Tail};
+use super::formula::{Formula, Mean, Tail, symmetric_tails};
 use crate::distribution::normal;
 use crate::simd::Lane;
 
@@ -12,11 +12,6 @@ pub(super) struct Probit;
 /// Beyond this |η| the small tail nears underflow, and its continued fraction is exact.
 const FAR: f64 = 30.0;
 
-#[inline(always)]
-fn ln_density<V: Lane>(eta: V) -> V {
-    eta * eta * -0.5 - 0.5 * TAU.ln()
-}
-
 /// φ(z) / (1 − Φ(z)) for large z, by Laplace's continued fraction.
 #[inline(always)]
 fn far_hazard<V: Lane>(z: V) -> V {
@@ -25,19 +20,6 @@ fn far_hazard<V: Lane>(z: V) -> V {
         hazard = z + z.constant(depth) / hazard;
     }
     hazard
-}
-
-/// Φ(η), given the smaller of the two tails.
-#[inline(always)]
-fn lower_tail<V: Lane>(eta: V, small: V, density: V) -> Tail<V> {
-    let mut tail = Tail::new(eta.if_below(0.0, small, -small + 1.0), density);
-    tail.ln = eta.if_below(0.0, tail.ln, (-small).ln_1p());
-    if !eta.if_below(-FAR, eta, eta.constant(0.0)).all_zero() {
-        let hazard = far_hazard(-eta);
-        tail.ln = eta.if_below(-FAR, ln_density(eta) - hazard.ln(), tail.ln);
-        tail.rate = eta.if_below(-FAR, hazard, tail.rate);
-    }
-    tail
 }
 
 impl Formula for Probit {
@@ -50,15 +32,19 @@ impl Formula for Probit {
     }
 
     #[inline(always)]
-    fn mean<V: Lane>(&self, eta: V) -> Mean<V> {
-        let density = ln_density(eta).exp();
-        let tail = lower_tail(eta, eta.abs().each(normal::survival), density);
-        Mean { tail, slope: density, bend: -eta }
-    }
-
-    #[inline(always)]
-    fn complement<V: Lane>(&self, eta: V, mean: Mean<V>) -> Tail<V> {
-        let small = eta.if_below(0.0, mean.tail.value, -mean.tail.ln.exp_m1());
-        lower_tail(-eta, small, mean.slope)
+    fn at<V: Lane>(&self, eta: V, _: bool) -> (Mean<V>, Tail<V>) {
+        let (z, ln_density) = (eta.abs(), eta * eta * -0.5 - 0.5 * TAU.ln());
+        let density = ln_density.exp();
+        let mut small = Tail::new(z.each(normal::survival), density);
+        if !z.if_below(FAR, z.constant(0.0), z).all_zero() {
+            let hazard = far_hazard(z);
+            small = Tail::if_negative(
+                z - FAR,
+                small,
+                Tail { ln: ln_density - hazard.ln(), rate: hazard, ..small },
+            );
+        }
+        let [tail, complement] = symmetric_tails(eta, small, density);
+        (Mean { tail, slope: density, bend: -eta }, complement)
     }
 }
