@@ -22,6 +22,8 @@ pub(crate) struct Basis {
     slots: usize,
     /// Entries of a row that are neither dense nor zero.
     scattered: usize,
+    /// Whether the design is small enough for derived columns to be summed in twice the precision.
+    pub is_small: bool,
 }
 
 impl Basis {
@@ -61,6 +63,7 @@ impl Basis {
             sparse_start,
             slots,
             scattered,
+            is_small: design.rows * design.columns <= 20_000,
         }
     }
 

@@ -69,7 +69,11 @@ impl Storage {
                 columns: &self.columns,
                 spare: &self.spare,
             };
-            self.columns[loaded.end + index] = panel.product(combination);
+            self.columns[loaded.end + index] = if basis.is_small {
+                panel.exact_product(combination)
+            } else {
+                panel.product(combination)
+            };
         }
         Panel { design, basis, rows, columns: &self.columns, spare: &self.spare }
     }

@@ -106,6 +106,25 @@ impl Panel<'_> {
         out
     }
 
+    /// Xβ, carrying the rounding error of every product and sum along (Ogita, Rump and Oishi, 2005).
+    pub(super) fn exact_product(&self, coefficients: &[f64]) -> Buffer {
+        let mut out = Buffer::default();
+        for (row, out) in out.resize(self.len())[..self.rows.len()].iter_mut().enumerate() {
+            let (mut sum, mut lost) = (0.0, 0.0);
+            self.for_each_in_row(row, |slot, value| {
+                let term = value * coefficients[slot];
+                let total = sum + term;
+                let kept = total - sum;
+                lost += value.mul_add(coefficients[slot], -term)
+                    + (sum - (total - kept))
+                    + (term - kept);
+                sum = total;
+            });
+            *out = sum + lost;
+        }
+        out
+    }
+
     /// `out += Xβ`.
     pub fn add_product(&self, coefficients: &[f64], out: &mut [f64]) {
         vectorised!(simd => add_dense_product(simd, self.columns, coefficients, out));

@@ -44,7 +44,7 @@ impl Columns<'_> {
     pub fn if_independent(&self, frame: &Frame) -> Result<Option<Shape>> {
         let moments = self.moments(frame)?;
         let shape = moments.shape(frame);
-        Ok(dependents(&shape, &floors(frame, &moments, ALIASED)).is_empty().then_some(shape))
+        Ok(dependents(frame, &shape, &moments, ALIASED).is_empty().then_some(shape))
     }
 
     /// Leaves a plain frame with independent, well-conditioned columns.
@@ -67,7 +67,7 @@ impl Columns<'_> {
         let mut round = 0;
         loop {
             let shape = moments.shape(frame);
-            let mut found = dependents(&shape, &floors(frame, &moments, share));
+            let mut found = dependents(frame, &shape, &moments, share);
             if found.is_empty() {
                 return Ok((shape, aliases));
             }
@@ -124,17 +124,12 @@ impl Columns<'_> {
     }
 }
 
-fn floors(frame: &Frame, moments: &Moments, share: f64) -> Vec<f64> {
-    frame
-        .columns
-        .iter()
-        .map(|&column| share * share * moments.unshifted_square(&frame.basis, column))
-        .collect()
-}
-
-fn dependents(shape: &Shape, floors: &[f64]) -> Vec<Dependent> {
+fn dependents(frame: &Frame, shape: &Shape, moments: &Moments, share: f64) -> Vec<Dependent> {
+    let floor = |&column: &usize| share * share * moments.unshifted_square(&frame.basis, column);
+    let floors: Vec<_> = frame.columns.iter().map(floor).collect();
     if let Some(gram) = &shape.gram {
-        return find_dependent(gram, floors);
+        // A large fit keeps ten digits. A small one can afford to keep all that there are.
+        return find_dependent(gram, &floors, if frame.basis.is_small { 100.0 } else { 1e6 });
     }
     let empty = (0..floors.len()).filter(|&column| shape.squares[column] <= floors[column]);
     empty

@@ -44,7 +44,7 @@ impl Verdict {
             None => (Some(objective.precondition(&point.gradient)), None),
             Some(information) => {
                 let factor = Cholesky::new(information);
-                let root = factor.as_ref().and_then(|factor| factor.accurate_inverse_root(10.0));
+                let root = factor.as_ref().and_then(|factor| factor.accurate_inverse_root(1e7));
                 (
                     factor.filter(|_| root.is_some()).map(|factor| factor.solve(&point.gradient)),
                     root,

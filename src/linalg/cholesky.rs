@@ -5,9 +5,6 @@ use ndarray::Array2;
 use super::backend;
 use super::products::{add_scaled, dot};
 
-/// Rounding costs about this factor of accuracy at most, which leaves nine digits.
-pub(super) const LARGEST_INFLATION: f64 = 1e6;
-
 /// R, upper triangular, such that RᵀR is a positive-definite matrix.
 #[derive(Clone, Debug)]
 pub(crate) struct Cholesky {
@@ -70,15 +67,14 @@ impl Cholesky {
             .expect("the inverse is square")
     }
 
-    /// [`inverse_root`](Self::inverse_root), if rounding has left it nine digits.
-    ///
-    /// `margin` above 1 accepts that many times more loss.
-    pub fn accurate_inverse_root(&self, margin: f64) -> Option<Array2<f64>> {
+    /// [`inverse_root`](Self::inverse_root), unless the earlier columns inflate some column's
+    /// variance, and with it the rounding error, by more than a factor of `limit`.
+    pub fn accurate_inverse_root(&self, limit: f64) -> Option<Array2<f64>> {
         let root = self.inverse_root();
         let mut inflation = vec![0.0; self.diagonal.len()];
         for (row, entry) in root.rows().into_iter().zip(&self.diagonal) {
             inflation.iter_mut().zip(row).for_each(|(sum, value)| *sum += value * entry * value);
         }
-        inflation.iter().all(|&inflation| inflation <= margin * LARGEST_INFLATION).then_some(root)
+        inflation.iter().all(|&inflation| inflation <= limit).then_some(root)
     }
 }

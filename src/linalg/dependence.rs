@@ -2,7 +2,7 @@
 
 use ndarray::Array2;
 
-use super::cholesky::{Cholesky, LARGEST_INFLATION};
+use super::cholesky::Cholesky;
 use super::products::{add_scaled, dot};
 
 /// A column that XᵀX cannot tell from a combination of earlier ones.
@@ -17,9 +17,9 @@ pub(crate) struct Dependent {
 }
 
 /// Runs Gram–Schmidt on XᵀX from left to right, passing over each column whose squared residual
-/// is under its floor or too small to be known accurately.
-pub(crate) fn find_dependent(gram: &Array2<f64>, floors: &[f64]) -> Vec<Dependent> {
-    let root = Cholesky::new(gram).and_then(|factor| factor.accurate_inverse_root(1.0));
+/// is under its floor or smaller than its parts by a factor of more than `inflation`.
+pub(crate) fn find_dependent(gram: &Array2<f64>, floors: &[f64], inflation: f64) -> Vec<Dependent> {
+    let root = Cholesky::new(gram).and_then(|factor| factor.accurate_inverse_root(inflation));
     if root.is_some_and(|root| {
         root.diag().iter().zip(floors).all(|(inverse, floor)| inverse * inverse * floor < 1.0)
     }) {
@@ -42,7 +42,7 @@ pub(crate) fn find_dependent(gram: &Array2<f64>, floors: &[f64]) -> Vec<Dependen
             residual.iter().zip(&diagonal).map(|(value, entry)| value * entry * value).sum();
         let rounding = 1e-12 * size;
         let is_aliased = square + rounding <= floor;
-        if is_aliased || square * LARGEST_INFLATION < size {
+        if is_aliased || square * inflation < size {
             dependent.push(Dependent { column, residual, is_aliased, is_lost: square <= rounding });
         } else {
             let scale = square.sqrt().recip();

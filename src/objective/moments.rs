@@ -79,10 +79,11 @@ impl Moments {
         self.squares[basis.slot(column)]
     }
 
-    /// Σ w x² for a plain column with its shift undone.
+    /// Σ w x² for a plain column with its shift undone, or as it stands if that is larger.
     pub fn unshifted_square(&self, basis: &Basis, column: usize) -> f64 {
         let (slot, centre) = (basis.slot(column), basis.centre(column));
-        (self.squares[slot] + centre * (2.0 * self.sums[slot] + centre * self.sums[0])).max(0.0)
+        (self.squares[slot] + centre * (2.0 * self.sums[slot] + centre * self.sums[0]))
+            .max(self.squares[slot])
     }
 
     /// The part that concerns a frame's coordinates.

@@ -2,9 +2,9 @@
 
 use glmfit::{Family, Link, check_link, traits};
 
-use crate::fixtures::assert_refused;
 use crate::fixtures::problem::{METHODS, Problem, Storage};
 use crate::fixtures::reference::{differences, entries};
+use crate::fixtures::{assert_close, assert_refused, warns};
 use crate::parity::case;
 
 /// The logit, with each of three methods multiplied by a factor that should be 1.
@@ -120,4 +120,18 @@ fn check_link_names_the_faulty_method() {
 fn a_custom_family_refuses_a_response_outside_its_range() {
     let problem = Problem::new(counts(false), Link::Log, &[], &[1.0, -2.0]);
     assert_refused(problem.fit(), &["response", "row index 1"]);
+}
+
+#[test]
+fn separation_and_boundaries_are_found_from_the_traits_alone() {
+    let levels = |family, link| Problem::new(family, link, &[], &[1.0, 0.0, 0.0, 0.0]);
+    for (family, link, expected, warning) in [
+        (Family::Binomial, Link::custom(SOUND), [0.0, f64::NEG_INFINITY], "separat"),
+        (counts(false), Link::Log, [0.5f64.ln(), f64::NEG_INFINITY], "separat"),
+        (counts(false), Link::Identity, [0.5, -0.5], "boundary"),
+    ] {
+        let fit = levels(family, link).grouped(&[0, 0, 1, 1]).fit().unwrap();
+        assert_close(fit.coefficients(), &expected, 1e-7);
+        assert!(warns(&fit, &[warning]), "{:?}", fit.warnings());
+    }
 }

@@ -1,9 +1,11 @@
 //! Awkward units and nearly dependent columns cost no more digits than they must.
 
+use glmfit::ndarray::{Array1, Array2};
 use glmfit::{Family, Link};
 
 use crate::fixtures::assert_close;
 use crate::fixtures::problem::{Method, Problem, STORAGES};
+use crate::fixtures::reference::{entries, numbers};
 
 /// A column in other units and from another origin gives the same slope, error and deviance.
 fn equals_its_tidy_version(origin: f64, unit: f64) {
@@ -58,4 +60,51 @@ fn a_column_scaled_by_1e15() {
 fn columns_scaled_by_1e100_either_way() {
     equals_its_tidy_version(0.0, 1e100);
     equals_its_tidy_version(0.0, 1e-100);
+}
+
+/// The correct digits of the worst entry.
+fn digits(found: &Array1<f64>, exact: &[f64]) -> f64 {
+    let errors = found.iter().zip(exact).map(|(found, exact)| (found / exact - 1.0).abs());
+    -errors.max_by(f64::total_cmp).unwrap().log10()
+}
+
+/// Compares with the 100-digit answers of `tests/r/polynomials.py`, allowing one digit fewer than
+/// its QR got: two QR programs differ by about that much through the luck of rounding.
+fn is_as_accurate_as_qr(name: &str) {
+    let case = &entries("polynomials.json")[name];
+    let (t, coefficients) = (numbers(&case["t"]), numbers(&case["coefficients"]));
+    let mut problem = Problem::new(Family::Gaussian, Link::Identity, &[], &numbers(&case["y"]));
+    let power = |(i, j): (usize, usize)| std::iter::repeat_n(t[i], j + 1).product();
+    problem.x = Array2::from_shape_fn((t.len(), coefficients.len() - 1), power);
+
+    for storage in STORAGES {
+        let fit = problem.fit_by(Method::Irls, storage).unwrap();
+        let found = [
+            (digits(fit.coefficients(), &coefficients), "qr_coefficient_digits"),
+            (digits(fit.standard_errors(), &numbers(&case["standard_errors"])), "qr_error_digits"),
+        ];
+        for (digits, key) in found {
+            let qr = case[key].as_f64().unwrap();
+            assert!(digits >= qr - 1.0, "{storage:?}: {digits:.1} digits, but {key} is {qr}");
+        }
+    }
+    problem.for_each_fit(|fit| assert_close(fit.coefficients(), &coefficients, 1e-4));
+}
+
+macro_rules! polynomials {
+    ($($name:ident,)*) => {$(
+        #[test]
+        fn $name() {
+            is_as_accurate_as_qr(stringify!($name));
+        }
+    )*};
+}
+
+polynomials! {
+    degree_five,
+    degree_five_in_loud_noise,
+    degree_eight,
+    degree_ten_away_from_zero,
+    cubic_in_calendar_years,
+    quadratic_in_millions,
 }

@@ -114,6 +114,16 @@ fn the_finite_part_keeps_its_standard_errors() {
 }
 
 #[test]
+fn a_gaussian_log_level_with_a_negative_mean() {
+    let problem = Problem::new(Family::Gaussian, Link::Log, &[], &[1.0, 3.0, 1.0, -2.0, -1.0])
+        .grouped(&[0, 0, 1, 1, 1]);
+    for_each_limit(&problem, |fit| {
+        assert_close(fit.coefficients(), &[LN_2, -INFINITY], 1e-6);
+        assert_close(&[fit.deviance()], &[8.0], 1e-10);
+    });
+}
+
+#[test]
 fn the_reference_level_is_the_separated_one() {
     let y = [0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 1.0, 0.0];
     let problem =
