@@ -157,6 +157,18 @@ pub enum Error {
     #[error("cannot test `{}`: {reason}", printable(hypothesis))]
     Hypothesis { hypothesis: String, reason: String },
 
+    /// A response has too few or too many classes. `found` stops counting past the limit.
+    #[error("{}", if found < limit {
+        "the response has only one class, but the model needs at least two".into()
+    } else {
+        format!("the response has more than {limit} classes; is it a measurement?")
+    })]
+    Classes { found: usize, limit: usize },
+
+    /// An ordinal model with an offset was asked to predict without one.
+    #[error("the model has an offset: give one with `predict_with_offset`")]
+    ClassOffsetNeeded,
+
     /// A class has no label.
     #[error("{row} has class {class}, but there are only {classes} labels, counted from 0")]
     UnknownClass { row: Row, class: usize, classes: usize },

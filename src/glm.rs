@@ -8,7 +8,7 @@ use crate::data::{Data, Values};
 use crate::design::Design;
 use crate::error::{Error, Result};
 use crate::family::Family;
-use crate::fit::{FitResult, Search, Settings};
+use crate::fit::{FitResult, Method, Search, Settings};
 use crate::link::Link;
 use crate::objective::Likelihood;
 use crate::solver::{Iterate, Observer, Solver};
@@ -53,6 +53,7 @@ impl Glm {
     pub fn builder(family: Family) -> GlmBuilder {
         GlmBuilder {
             family,
+            method: Method::Likelihood,
             link: None,
             intercept: true,
             solver: None,
@@ -70,6 +71,7 @@ impl Glm {
 #[must_use]
 pub struct GlmBuilder {
     pub(crate) family: Family,
+    pub(crate) method: Method,
     pub(crate) link: Option<Link>,
     pub(crate) intercept: bool,
     pub(crate) solver: Option<Arc<dyn Solver>>,
@@ -133,26 +135,32 @@ impl GlmBuilder {
 
     /// Fits data that may have weights, an offset or names.
     pub fn fit_data(&self, data: &Data) -> Result<FitResult> {
-        let (link, settings) = (self.chosen_link(), self.settings()?);
+        match self.method {
+            Method::Theta => self.fit_with_theta(data),
+            Method::Firth { with_profile } => self.fit_firth(data, with_profile),
+            Method::Likelihood => self.search(&self.family, data, |search, start| {
+                let search = search.with_null()?;
+                let optimum = search.maximise(start)?;
+                FitResult::new(self.family.clone(), self.chosen_link(), &search, optimum)
+            }),
+        }
+    }
+
+    /// Checks the options and the data, and lends `work` the search and the raw start.
+    pub(crate) fn search<T>(
+        &self,
+        family: &Family,
+        data: &Data,
+        work: impl FnOnce(&Search, Option<&[f64]>) -> Result<T>,
+    ) -> Result<T> {
+        let (settings, has_intercept) = (self.settings()?, self.intercept);
         let mut held = vec![None; data.x.ncols() + 1];
-        held[0] = (!self.intercept).then_some(0.0);
+        held[0] = (!has_intercept).then_some(0.0);
         let start = self.raw_start(held.len())?;
-        Likelihood::with(&self.family, &link, data, |likelihood| {
-            let mut search = Search {
-                likelihood,
-                data,
-                held: &held,
-                has_intercept: self.intercept,
-                settings,
-                null: None,
-            };
-            search.null = Some(search.null_model()?);
-            FitResult::new(
-                self.family.clone(),
-                link.clone(),
-                &search,
-                search.maximise(start.as_deref())?,
-            )
+        Likelihood::with(family, &self.chosen_link(), data, |likelihood| {
+            let search =
+                Search { likelihood, data, held: &held, has_intercept, settings, null: None };
+            work(&search, start.as_deref())
         })
     }
 
@@ -192,6 +200,7 @@ impl fmt::Debug for GlmBuilder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("GlmBuilder")
             .field("family", &self.family)
+            .field("method", &self.method)
             .field("link", &self.link)
             .field("intercept", &self.intercept)
             .field("solver", &self.solver)

@@ -49,6 +49,9 @@ pub use inference::Residual;
 pub use inference::prediction::{PredictOptions, Prediction, Predictions, Score, Status};
 pub use link::{Link, check_link};
 pub use model::Model;
+pub use models::classes::{
+    ClassBuilder, ClassFit, ClassKind, ClassModel, Multinomial, OneVersusRest, Ordinal,
+};
 pub use models::sur_candes;
 #[cfg(feature = "json")]
 pub use saved::{SavedError, SavedModel};

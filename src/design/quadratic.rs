@@ -29,8 +29,14 @@ impl Quadratic {
         for (mut out, column) in by_slot.columns_mut().into_iter().zip(root.columns()) {
             out.assign(&ndarray::aview1(&basis.by_slot(&basis.encode(column.to_vec()))));
         }
-        let width = if basis.is_dense() { root.ncols() } else { basis.dense.min(root.ncols()) };
-        if width < root.ncols() {
+        Self::from_slots(basis, by_slot)
+    }
+
+    /// `by_slot` is A, with a row for each slot of the basis.
+    pub fn from_slots(basis: &Basis, mut by_slot: Array2<f64>) -> Self {
+        let rank = by_slot.ncols();
+        let width = if basis.is_dense() { rank } else { basis.dense.min(rank) };
+        if width < rank {
             (0..width).for_each(|row| clear_after_diagonal(&mut by_slot, row));
         }
         let (leading, rest) = by_slot.view().split_at(Axis(1), width);

@@ -30,13 +30,27 @@ pub(crate) fn beta_lower(a: f64, b: f64, x: f64) -> f64 {
 /// ψ(x), the derivative of log Γ, for positive x.
 pub(crate) fn digamma(x: f64) -> f64 {
     let (x, skipped) = shift_to_asymptotic(x, f64::recip);
-    x.ln() - 0.5 / x - bernoulli_series(x, f64::recip) - skipped
+    x.ln() + digamma_less_ln(x) - skipped
+}
+
+/// ψ(x) − ln x, which keeps its digits when x is large.
+pub(crate) fn digamma_less_ln(x: f64) -> f64 {
+    if x < ASYMPTOTIC { digamma(x) - x.ln() } else { -0.5 / x - bernoulli_series(x, f64::recip) }
 }
 
 /// ψ′(x), for positive x.
 pub(crate) fn trigamma(x: f64) -> f64 {
     let (x, skipped) = shift_to_asymptotic(x, |x| 1.0 / (x * x));
-    (1.0 + 0.5 / x + bernoulli_series(x, |_| 1.0)) / x + skipped
+    x.recip() + trigamma_less_reciprocal(x) + skipped
+}
+
+/// ψ′(x) − 1 / x, which keeps its digits when x is large.
+pub(crate) fn trigamma_less_reciprocal(x: f64) -> f64 {
+    if x < ASYMPTOTIC {
+        trigamma(x) - x.recip()
+    } else {
+        (0.5 / x + bernoulli_series(x, |_| 1.0)) / x
+    }
 }
 
 pub(super) fn gamma_tails(a: f64, x: f64) -> Tails {

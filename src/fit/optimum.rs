@@ -94,6 +94,11 @@ pub(crate) struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
+    /// The same search, knowing its null model.
+    pub fn with_null(&self) -> Result<Self> {
+        Ok(Self { null: Some(self.null_model()?), ..*self })
+    }
+
     /// Fits the intercept alone, or nothing if there is none. The offset stays.
     pub fn null_model(&self) -> Result<Null> {
         if self.has_intercept && self.data.offset.is_none() {

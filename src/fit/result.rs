@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use ndarray::{Array1, Array2, Axis};
 
 use super::covariance::Covariance;
+use super::estimation::Estimation;
 use super::optimum::{Optimum, Search};
 use super::predict::Predictor;
 use super::warning::Warning;
@@ -23,6 +24,7 @@ use crate::trace::{Iterate, Stop};
 #[derive(Clone, Debug)]
 pub struct FitResult {
     pub(crate) family: Family,
+    pub(crate) estimation: Estimation,
     pub(crate) predictor: Predictor,
     pub(crate) names: Vec<String>,
     pub(crate) coefficients: Array1<f64>,
@@ -80,6 +82,7 @@ impl FitResult {
             .then(|| optimum.root.map_or_else(undefined, |root| root * dispersion.sqrt()));
         let mut fit = Self {
             family,
+            estimation: Estimation::Likelihood,
             names: (first..=data.x.ncols()).map(|column| data.name(column)).collect(),
             predictor: Predictor {
                 link,
@@ -196,8 +199,12 @@ impl FitResult {
     }
 
     /// Each estimate over its standard error: z if the dispersion is fixed, and otherwise t.
+    ///
+    /// After [`firth`](crate::GlmBuilder::firth) it is the signed root of the penalised
+    /// likelihood-ratio statistic, which is a z too.
     pub fn statistics(&self) -> Array1<f64> {
-        &self.coefficients / &self.standard_errors
+        let profiled = self.estimation.profile().map(|profile| profile.statistics.clone());
+        profiled.unwrap_or_else(|| &self.coefficients / &self.standard_errors)
     }
 
     /// The two-sided p-value of each [statistic](Self::statistics).

@@ -26,6 +26,18 @@ pub enum Warning {
         /// A column of the factor whose reference level is separated, if there is one.
         reference: Option<String>,
     },
+    /// The likelihood of a model for classes rises for ever as some rows rule some classes out, and
+    /// the fit is that limit.
+    SeparatedClasses {
+        /// The coefficients that are infinite, or NaN because the limit leaves them open.
+        columns: Vec<String>,
+        /// How many rows rule a class out.
+        rows: usize,
+        /// A multinomial model's reference class, if it is one of those ruled out.
+        reference: Option<String>,
+    },
+    /// The counts vary no more than Poisson counts, so θ is infinite and the fit is Poisson's.
+    PoissonLimit,
     /// The maximum is on the edge of the mean's range, so there are no Wald standard errors.
     Boundary,
     /// The solver stopped on a small change in the loss, as asked, and not at the optimum.
@@ -46,6 +58,17 @@ impl fmt::Display for Warning {
                     write!(f, "; the reference level of the factor behind {column} is separated, so choose another reference")
                 })
             }
+            Self::SeparatedClasses { columns, rows, reference } => {
+                let rows = if *rows == 1 { "1 row".into() } else { format!("{rows} rows") };
+                write!(f, "separation: on {rows} the probability of some class runs to zero, which leaves no finite estimate for {}", list(columns))?;
+                reference.iter().try_for_each(|class| {
+                    let class = list(std::slice::from_ref(class));
+                    write!(f, "; the reference class {class} is separated, so another reference may leave more of them finite")
+                })
+            }
+            Self::PoissonLimit => f.write_str(
+                "no overdispersion: the likelihood is greatest at the Poisson limit, where θ is infinite",
+            ),
             Self::Boundary => f.write_str(
                 "boundary: the maximum lies on the edge of the mean's range, where Wald standard \
                  errors do not hold; use profile intervals or another link",

@@ -2,13 +2,15 @@
 
 use std::fmt;
 
+use super::glance::Glance;
 use super::tidy::Tidy;
-use crate::error::Result;
-use crate::fit::FitResult;
+use crate::error::{Error, Result};
+use crate::fit::{Estimation, FitResult, Warning};
 use crate::text::number;
 
 impl FitResult {
-    /// The coefficients with their tests, and Wald limits at a `level` such as 0.95.
+    /// The coefficients with their tests, and Wald limits at a `level` such as 0.95. A fit by
+    /// [`firth`](crate::GlmBuilder::firth) gives its own tests and limits, at 0.95 only.
     ///
     /// ```
     /// use glmfit::{Family, Glm, ndarray::array};
@@ -20,7 +22,16 @@ impl FitResult {
     /// # Ok::<(), glmfit::Error>(())
     /// ```
     pub fn tidy(&self, level: f64) -> Result<Tidy> {
-        self.tabulate(&self.names, &self.coefficients, &self.standard_errors, level)
+        let table = self.tabulate(&self.names, &self.coefficients, &self.standard_errors, level)?;
+        let Some(profile) = self.estimation.profile() else { return Ok(table) };
+        let expected = "0.95 for a Firth fit's own limits; `profile_intervals` finds others";
+        Error::check_option(level == 0.95, "the confidence level", level, expected)?;
+        let mut table = table.with_profile(&profile.limits);
+        let tests = profile.statistics.iter().zip(self.p_values());
+        for (line, (&statistic, p_value)) in table.coefficients.iter_mut().zip(tests) {
+            (line.statistic, line.p_value) = (statistic, p_value);
+        }
+        Ok(table)
     }
 
     /// A table of any estimates whose errors come from this fit's covariance.
@@ -38,40 +49,54 @@ impl FitResult {
     /// The summary that `Display` gives, around a table of your choice: exponentiated, say, or
     /// with other limits.
     pub fn summary(&self, table: &Tidy) -> String {
-        let mut text = String::new();
-        self.write_summary(&mut text, table).expect("writing to a string cannot fail");
-        text
+        let dispersion = match (self.theta(), self.theta_standard_error()) {
+            (Some(theta), Some(error)) => {
+                format!("θ: {}, std. error: {}", number(theta, 6), number(error, 5))
+            }
+            _ if self.family.has_fixed_dispersion() => "Dispersion: fixed at 1".into(),
+            _ => format!("Dispersion: {} (Pearson)", number(self.dispersion, 5)),
+        };
+        let (family, method) = match self.estimation {
+            Estimation::Likelihood => (self.family.to_string(), ""),
+            Estimation::Theta { .. } => ("negative-binomial".into(), ""),
+            Estimation::Firth { profile: None, .. } => ("binomial".into(), ", by Firth's method"),
+            Estimation::Firth { .. } => (
+                "binomial".into(),
+                ", by Firth's method\nTests and limits are those of the penalised likelihood.",
+            ),
+        };
+        let figures = self.glance().lines(Some(dispersion), &self.warnings);
+        format!("Family: {family}, link: {}{method}\n\n{table}\n\n{figures}", self.link())
     }
+}
 
-    fn write_summary(&self, f: &mut impl fmt::Write, table: &Tidy) -> fmt::Result {
-        writeln!(f, "Family: {}, link: {}\n\n{table}\n", self.family, self.link())?;
-        let deviances = [
-            ("Null", self.null_deviance, self.df_null()),
-            ("Residual", self.deviance, self.df_residual()),
+impl Glance {
+    /// What a summary says below its table.
+    pub(crate) fn lines(&self, dispersion: Option<String>, warnings: &[Warning]) -> String {
+        let deviance = |name, deviance, df| {
+            format!("{name} deviance: {} on {df} degrees of freedom", number(deviance, 7))
+        };
+        let mut lines = vec![
+            deviance("Null", self.null_deviance, self.df_null),
+            deviance("Residual", self.deviance, self.df_residual),
         ];
-        for (name, deviance, df) in deviances {
-            writeln!(f, "{name} deviance: {} on {df} degrees of freedom", number(deviance, 7))?;
-        }
-        if self.family.has_fixed_dispersion() {
-            writeln!(f, "Dispersion: fixed at 1")?;
-        } else {
-            writeln!(f, "Dispersion: {} (Pearson)", number(self.dispersion, 5))?;
-        }
+        lines.extend(dispersion);
         if !self.log_likelihood.is_nan() {
             let [log_likelihood, aic, bic] =
-                [self.log_likelihood, self.aic(), self.bic()].map(|value| number(value, 7));
-            writeln!(f, "Log-likelihood: {log_likelihood}, AIC: {aic}, BIC: {bic}")?;
+                [self.log_likelihood, self.aic, self.bic].map(|value| number(value, 7));
+            lines.push(format!("Log-likelihood: {log_likelihood}, AIC: {aic}, BIC: {bic}"));
         }
-        if self.pseudo_r_squared().is_finite() {
-            writeln!(f, "Pseudo-R² (deviance): {:.4}", self.pseudo_r_squared())?;
+        if self.pseudo_r_squared.is_finite() {
+            lines.push(format!("Pseudo-R² (deviance): {:.4}", self.pseudo_r_squared));
         }
-        write!(f, "Observations: {}, iterations: {}", self.nobs, self.iterations)?;
-        self.warnings.iter().try_for_each(|warning| write!(f, "\nWarning: {warning}"))
+        lines.push(format!("Observations: {}, iterations: {}", self.nobs, self.iterations));
+        lines.extend(warnings.iter().map(|warning| format!("Warning: {warning}")));
+        lines.join("\n")
     }
 }
 
 impl fmt::Display for FitResult {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.write_summary(f, &self.tidy(0.95).map_err(|_| fmt::Error)?)
+        f.write_str(&self.summary(&self.tidy(0.95).map_err(|_| fmt::Error)?))
     }
 }

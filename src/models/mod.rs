@@ -1,3 +1,8 @@
 //! Models that are more than one family and one link.
 
+pub(crate) mod classes;
+mod firth;
+pub(crate) mod multinomial;
+mod negative_binomial;
+mod ordinal;
 pub mod sur_candes;

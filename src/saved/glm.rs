@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::any::{Learnt, SavedModel};
 use super::error::ensure;
+use super::method::Method;
 use super::parts::{Linear, Real, Root, family_name, read_family};
 use super::{Kind, saveable};
 use crate::error::Result;
@@ -28,6 +29,8 @@ saveable!(
 #[serde(deny_unknown_fields)]
 pub(super) struct Body {
     family: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    method: Option<Method>,
     predictor: Linear,
     summary: Summary,
     warnings: Vec<Warning>,
@@ -61,6 +64,7 @@ impl Kind for FitResult {
         let first = usize::from(!self.has_intercept());
         Ok(Body {
             family: family_name(&self.family)?,
+            method: Method::of(&self.estimation),
             predictor: Linear::new(
                 &self.predictor,
                 &self.names,
@@ -88,7 +92,7 @@ impl Kind for FitResult {
     }
 
     fn restore(body: Body) -> Result<Self> {
-        let Body { family, predictor: linear, summary, warnings, covariance_root } = body;
+        let Body { family, method, predictor: linear, summary, warnings, covariance_root } = body;
         let (names, coefficients) = (linear.names(), linear.estimates());
         let (standard_errors, predictor) = (linear.standard_errors(), linear.restore()?);
         ensure(summary.rank <= names.len(), "the rank is above the number of coefficients")?;
@@ -96,6 +100,7 @@ impl Kind for FitResult {
         let first = usize::from(!predictor.has_intercept);
         Ok(Self {
             family: read_family(&family)?,
+            estimation: Method::restore(method, names.len())?,
             root: covariance_root.map(|root| root.restore(first, names.len())).transpose()?,
             covariance: OnceLock::new(),
             predictor,

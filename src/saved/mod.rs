@@ -25,6 +25,7 @@ mod error;
 mod file;
 mod glm;
 mod layout;
+mod method;
 mod parts;
 
 use std::fmt::Debug;

@@ -1,0 +1,183 @@
+//! The ways into the models for classes, and their options.
+
+use std::fmt;
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::estimate::estimate;
+use super::labels::Classes;
+use super::result::ClassFit;
+use crate::data::{Data, Values};
+use crate::design::Design;
+use crate::error::{Error, Result};
+use crate::solver::Iterate;
+use crate::{Family, Glm, GlmBuilder};
+
+/// How a model turns predictors into the probabilities of its classes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum ClassKind {
+    /// See [`Multinomial`].
+    Multinomial,
+    /// See [`OneVersusRest`].
+    OneVersusRest,
+    /// See [`Ordinal`].
+    Ordinal,
+}
+
+impl ClassKind {
+    pub(super) fn refusal(self, option: &str) -> Error {
+        Error::Combination { first: option.into(), second: format!("the {self} model") }
+    }
+}
+
+impl fmt::Display for ClassKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Multinomial => "multinomial",
+            Self::OneVersusRest => "one-versus-rest",
+            Self::Ordinal => "ordinal",
+        })
+    }
+}
+
+/// The multinomial logit: ln(P(class k) / P(reference)) = xβₖ.
+///
+/// The first class is the reference, and the coefficients are listed class by class.
+///
+/// ```
+/// use glmfit::{Multinomial, ndarray::array};
+///
+/// let urban = array![[0.0], [0.0], [0.0], [0.0], [1.0], [1.0], [1.0], [1.0]];
+/// let travel = [1.0, 1.0, 2.0, 3.0, 1.0, 2.0, 3.0, 3.0];
+/// let fit = Multinomial::fit(&urban, &travel)?;
+/// assert!((fit.predict(&array![[1.0]])?[[0, 2]] - 0.5).abs() < 1e-9);
+/// assert_eq!(fit.predict_class(&array![[0.0], [1.0]])?, array![1.0, 3.0]);
+/// # Ok::<(), glmfit::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Multinomial;
+
+/// One logistic regression for each class against all the others.
+///
+/// A row's probabilities are those of the regressions, scaled to sum to 1. The regressions share
+/// no likelihood, so there is no AIC and no covariance between classes.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct OneVersusRest;
+
+/// The proportional-odds model for ordered classes: logit P(Y ≤ k) = ζₖ − xβ − offset.
+///
+/// The cut points ζ follow the slopes, with names such as `low|medium`. The covariance is the
+/// inverse of the observed information.
+///
+/// ```
+/// use glmfit::{Ordinal, ndarray::array};
+///
+/// let dose = array![[1.0], [1.0], [2.0], [2.0], [3.0], [3.0], [4.0], [4.0]];
+/// let fit = Ordinal::fit(&dose, &[1.0, 2.0, 1.0, 3.0, 2.0, 3.0, 2.0, 3.0])?;
+/// assert_eq!(fit.names(), ["x1", "1|2", "2|3"]);
+/// assert!(fit.coefficients()[0] > 0.0); // a larger dose goes with a higher class
+/// # Ok::<(), glmfit::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Ordinal;
+
+macro_rules! ways_in {
+    ($($model:ident),*) => {$(
+        impl $model {
+            /// Fits the classes in `y`, which are its distinct values in ascending order.
+            pub fn fit<'a>(x: impl Into<Design<'a>>, y: impl Into<Values<'a>>) -> Result<ClassFit> {
+                Self::builder().fit(x, y)
+            }
+
+            /// Options for a fit, and the way to fit weighted data or a formula.
+            pub fn builder() -> ClassBuilder {
+                ClassBuilder::new(ClassKind::$model)
+            }
+        }
+    )*};
+}
+ways_in!(Multinomial, OneVersusRest, Ordinal);
+
+/// The options of a model for classes.
+///
+/// Prior weights and frequencies both multiply a row's log-likelihood; only frequencies count
+/// towards the number of observations.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct ClassBuilder {
+    pub(super) kind: ClassKind,
+    pub(super) labels: Option<Arc<[String]>>,
+    reference: Option<String>,
+    /// Holds the options that a logistic regression has too.
+    pub(super) shared: GlmBuilder,
+}
+
+impl ClassBuilder {
+    /// The default options for a kind of model that is chosen at run time.
+    pub fn new(kind: ClassKind) -> Self {
+        Self { kind, labels: None, reference: None, shared: Glm::builder(Family::Binomial) }
+    }
+
+    /// Names for the classes of an array response, which must then hold their indices from 0.
+    /// A class with no row is left out of the model.
+    pub fn labels(self, labels: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { labels: Some(labels.into_iter().map(Into::into).collect()), ..self }
+    }
+
+    /// The label of a multinomial model's reference class, which moves to the front.
+    pub fn reference(self, class: impl Into<String>) -> Self {
+        Self { reference: Some(class.into()), ..self }
+    }
+
+    /// Whether to add intercepts, as is the default. An ordinal model needs its cut points.
+    pub fn intercept(self, intercept: bool) -> Self {
+        Self { shared: self.shared.intercept(intercept), ..self }
+    }
+
+    /// As [`GlmBuilder::tolerance`].
+    pub fn tolerance(self, tolerance: f64) -> Self {
+        Self { shared: self.shared.tolerance(tolerance), ..self }
+    }
+
+    /// The most steps to take; 200 by default.
+    pub fn max_iterations(self, max_iterations: usize) -> Self {
+        Self { shared: self.shared.max_iterations(max_iterations), ..self }
+    }
+
+    /// As [`GlmBuilder::observer`].
+    pub fn observer(
+        self,
+        observer: impl Fn(&Iterate) -> ControlFlow<()> + Send + Sync + 'static,
+    ) -> Self {
+        Self { shared: self.shared.observer(observer), ..self }
+    }
+
+    /// Fits the classes in `y` on the columns of `x`.
+    pub fn fit<'a>(&self, x: impl Into<Design<'a>>, y: impl Into<Values<'a>>) -> Result<ClassFit> {
+        self.fit_data(&Data::new(x, y))
+    }
+
+    /// Fits data that may have weights, frequencies, names or, if the model is ordinal, an offset.
+    pub fn fit_data(&self, data: &Data) -> Result<ClassFit> {
+        let is_ordinal = self.kind == ClassKind::Ordinal;
+        let meaningless = [
+            (data.trials.is_some(), "trials"),
+            (data.offset.is_some() && !is_ordinal, "an offset"),
+            (!self.shared.intercept && is_ordinal, "removing the intercept"),
+            (self.reference.is_some() && self.kind != ClassKind::Multinomial, "a reference class"),
+        ];
+        if let Some((_, option)) = meaningless.into_iter().find(|(is_given, _)| *is_given) {
+            return Err(self.kind.refusal(option));
+        }
+        let mut classes = Classes::of(data, self.labels.as_deref())?;
+        self.reference.iter().try_for_each(|label| classes.move_to_front(label))?;
+        estimate(self, data, classes)
+    }
+}

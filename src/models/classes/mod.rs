@@ -1,0 +1,26 @@
+//! Responses with several classes: what the multinomial, one-versus-rest and ordinal models share.
+//!
+//! Each gives a row one linear *score* for each class. `layout` says how the parameters make the
+//! scores, `search` maximises a likelihood of them, and `separation` and `limit` deal with a
+//! likelihood that has no maximum.
+
+mod builder;
+mod estimate;
+mod labels;
+mod layout;
+mod limit;
+mod model;
+mod objective;
+mod predict;
+mod result;
+mod search;
+mod separation;
+mod summary;
+
+pub use builder::{ClassBuilder, ClassKind, Multinomial, OneVersusRest, Ordinal};
+pub(crate) use labels::Classes;
+pub(super) use layout::Layout;
+pub use model::ClassModel;
+pub(super) use objective::{Derivatives, Problem};
+pub(crate) use predict::Scores;
+pub use result::ClassFit;

@@ -1,0 +1,145 @@
+//! A model for classes fitted to a table through a formula.
+
+use std::fmt;
+use std::sync::Arc;
+
+use ndarray::Array2;
+
+use super::builder::{ClassBuilder, ClassKind};
+use super::predict::most_probable;
+use super::result::ClassFit;
+use crate::classification::ConfusionMatrix;
+use crate::data::Values;
+use crate::error::{Error, Result, Row};
+use crate::formula::{Encoded, Encoding, Formula, FormulaError, Frame, RowCounts};
+use crate::table::Table;
+
+/// A [`ClassFit`], with the encoding that its formula learnt. It keeps none of the data.
+///
+/// ```
+/// use glmfit::{Multinomial, Table};
+///
+/// let trips = Table::new()
+///     .with("mode", ["bus", "car", "walk", "bus", "car", "walk"])?
+///     .with("area", ["town", "town", "town", "village", "village", "village"])?
+///     .with("trips", [30, 20, 50, 10, 80, 10])?;
+/// let formula = glmfit::Formula::new("mode ~ area").frequencies("trips");
+/// let model = Multinomial::builder().fit_formula(formula, &trips)?;
+///
+/// let new = Table::new().with("area", ["village"])?;
+/// assert!((model.predict(&new)?[[0, 1]] - 0.8).abs() < 1e-9);
+/// assert_eq!(model.predict_class(&new)?, [Some("car")]);
+/// # Ok::<(), glmfit::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct ClassModel {
+    pub(crate) fit: ClassFit,
+    pub(crate) encoding: Arc<Encoding>,
+    pub(crate) counts: RowCounts,
+}
+
+impl ClassBuilder {
+    /// Fits a [`Formula`], or its text, to the complete rows of a table.
+    ///
+    /// The classes are the levels of the response, or its distinct numbers. An ordinal model needs
+    /// a text response to be given its order, as in `factor(size, levels = c("S", "M", "L"))`.
+    pub fn fit_formula(&self, formula: impl Into<Formula>, table: &Table) -> Result<ClassModel> {
+        let formula = formula.into().categorical_response();
+        let formula = if self.shared.intercept { formula } else { formula.without_intercept() };
+        self.fit_frame(&formula.frame(table)?)
+    }
+
+    /// Fits rows that are already encoded, with a [categorical response](Formula::categorical_response).
+    /// The frame's formula decides whether there are intercepts.
+    pub fn fit_frame(&self, frame: &Frame<'_>) -> Result<ClassModel> {
+        let encoding = Arc::clone(frame.encoding());
+        if self.labels.is_some() {
+            return Err(Error::Combination { first: "labels".into(), second: "a formula".into() });
+        }
+        let refusal = |reason: &str| {
+            let response = encoding.response_label().into();
+            Err(FormulaError::Response { response, reason: reason.into() }.into())
+        };
+        let Some(levels) = encoding.response_levels() else {
+            return refusal("must be one column of classes; give counts as frequencies");
+        };
+        if self.kind == ClassKind::Ordinal && !encoding.response_is_ordered() {
+            return refusal(
+                "is text, so an ordinal model needs the order of its levels: write \
+                 factor(.., levels = c(\"low\", \"medium\", \"high\"))",
+            );
+        }
+        let options = self.clone().labels(levels).intercept(encoding.has_intercept());
+        let fit = (options.fit_data(frame.data()))
+            .map_err(|error| error.map_row(|index| frame.source_row(index)))?;
+        Ok(ClassModel { fit, encoding, counts: frame.counts().clone() })
+    }
+}
+
+impl ClassModel {
+    /// The coefficients and everything else that was estimated.
+    pub fn fit(&self) -> &ClassFit {
+        &self.fit
+    }
+
+    /// What the formula has learnt.
+    pub fn encoding(&self) -> &Arc<Encoding> {
+        &self.encoding
+    }
+
+    /// How many rows were used, and what the others lacked.
+    pub fn row_counts(&self) -> &RowCounts {
+        &self.counts
+    }
+
+    /// The probabilities: one row for each row of a table, and one column for each
+    /// [class](ClassFit::classes).
+    ///
+    /// A row that misses a predictor gets NaN. A level that the model has not seen is an error that
+    /// names it and its row.
+    pub fn predict(&self, table: &Table) -> Result<Array2<f64>> {
+        let encoded = self.encoding.encode(table)?;
+        encoded.check(table)?;
+        self.predict_encoded(&encoded, table)
+    }
+
+    pub(crate) fn predict_encoded(&self, encoded: &Encoded, table: &Table) -> Result<Array2<f64>> {
+        let offset = encoded.offset.as_ref().map(Values::from);
+        let source_row = |index: usize| Row::Number(table.row_number(encoded.rows[index]));
+        let complete = (self.fit.probabilities(&encoded.design, offset.as_ref()))
+            .map_err(|error| error.map_row(source_row))?;
+        let mut all = Array2::from_elem((table.nrows(), complete.ncols()), f64::NAN);
+        encoded
+            .rows
+            .iter()
+            .zip(complete.rows())
+            .for_each(|(&at, row)| all.row_mut(at).assign(&row));
+        Ok(all)
+    }
+
+    /// The most probable class of each row of a table, or `None` if it misses a predictor.
+    pub fn predict_class(&self, table: &Table) -> Result<Vec<Option<&str>>> {
+        let label = |row| most_probable(row).map(|class| self.fit.classes[class].as_str());
+        Ok(self.predict(table)?.rows().into_iter().map(label).collect())
+    }
+
+    /// The actual classes of a table's complete rows against their most probable ones, by weight.
+    pub fn confusion_matrix(&self, table: &Table) -> Result<ConfusionMatrix> {
+        let frame = self.encoding.frame(table)?;
+        (self.fit.confusion_matrix(frame.data()))
+            .map_err(|error| error.map_row(|index| frame.source_row(index)))
+    }
+
+    /// The lines above the summary table: the formula, the weights and the rows.
+    pub fn heading(&self) -> String {
+        let heading = crate::model::heading(&self.encoding, &self.counts);
+        // No class is the event, even if there are only two.
+        heading.split_inclusive('\n').filter(|line| !line.starts_with("Event:")).collect()
+    }
+}
+
+impl fmt::Display for ClassModel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", self.heading(), self.fit)
+    }
+}

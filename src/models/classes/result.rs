@@ -1,0 +1,181 @@
+//! A fitted model for classes, and its figures.
+
+use ndarray::{Array1, Array2};
+
+use super::builder::ClassKind;
+use super::predict::Scores;
+use crate::distribution::normal;
+use crate::error::{Error, Result};
+use crate::fit::Warning;
+
+/// A fitted multinomial, one-versus-rest or ordinal model. `Display` gives its summary.
+///
+/// It keeps no copy of the data. Coefficients come class by class, each class's intercept first.
+/// An ordinal model has one set of slopes, and then its cut points.
+#[derive(Clone, Debug)]
+pub struct ClassFit {
+    pub(crate) kind: ClassKind,
+    pub(crate) classes: Vec<String>,
+    /// What stood for each class in the response.
+    pub(crate) values: Vec<f64>,
+    /// The names of the design's columns.
+    pub(crate) columns: Vec<String>,
+    pub(crate) names: Vec<String>,
+    pub(crate) has_intercept: bool,
+    pub(crate) has_offset: bool,
+    /// Raw, and always finite.
+    pub(crate) scores: Scores,
+    pub(crate) coefficients: Array1<f64>,
+    pub(crate) standard_errors: Array1<f64>,
+    pub(crate) covariance: Array2<f64>,
+    pub(crate) deviance: f64,
+    pub(crate) null_deviance: f64,
+    pub(crate) nobs: f64,
+    pub(crate) rank: usize,
+    pub(crate) iterations: usize,
+    pub(crate) warnings: Vec<Warning>,
+}
+
+impl ClassFit {
+    /// The classes that have coefficients of their own.
+    fn modelled(&self) -> &[String] {
+        match self.kind {
+            ClassKind::Multinomial => &self.classes[1..],
+            ClassKind::OneVersusRest => &self.classes,
+            ClassKind::Ordinal => &[],
+        }
+    }
+
+    pub(crate) fn make_names(&self) -> Vec<String> {
+        let columns = self.columns.iter().cloned();
+        if self.kind == ClassKind::Ordinal {
+            return columns.chain(self.classes.windows(2).map(|pair| pair.join("|"))).collect();
+        }
+        let own = self.has_intercept.then(|| "(Intercept)".to_owned()).into_iter().chain(columns);
+        self.modelled().iter().flat_map(|_| own.clone()).collect()
+    }
+
+    /// A coefficient's name after its class, such as `virginica:(Intercept)`.
+    pub(super) fn full_name(&self, index: usize) -> String {
+        let class = self.class_of(index).map_or(String::new(), |class| format!("{class}:"));
+        class + &self.names[index]
+    }
+
+    /// Which of the three models this is.
+    pub fn kind(&self) -> ClassKind {
+        self.kind
+    }
+
+    /// The labels of the classes, in the order of the predicted probabilities.
+    pub fn classes(&self) -> &[String] {
+        &self.classes
+    }
+
+    /// The column or cut point behind each coefficient. The columns repeat for each class.
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    /// The class of the coefficient at this index; `None` in an ordinal model.
+    pub fn class_of(&self, index: usize) -> Option<&str> {
+        let each = self.columns.len() + usize::from(self.has_intercept);
+        self.modelled().get(index.checked_div(each)?).map(String::as_str)
+    }
+
+    /// The coefficient of a column in a class, or in an ordinal model if `class` is `None`.
+    pub fn coefficient(&self, class: Option<&str>, name: &str) -> Option<f64> {
+        let is_it = |&index: &usize| self.names[index] == name && self.class_of(index) == class;
+        (0..self.names.len()).find(is_it).map(|index| self.coefficients[index])
+    }
+
+    /// The estimates: NaN for an aliased column, and ±∞ or NaN for a separated one.
+    pub fn coefficients(&self) -> &Array1<f64> {
+        &self.coefficients
+    }
+
+    /// The square roots of the covariance's diagonal; NaN where there is none.
+    pub fn standard_errors(&self) -> &Array1<f64> {
+        &self.standard_errors
+    }
+
+    /// The inverse of the observed information, across all the classes. One-versus-rest has NaN
+    /// between one class and another.
+    pub fn covariance(&self) -> &Array2<f64> {
+        &self.covariance
+    }
+
+    /// z: each estimate over its standard error.
+    pub fn statistics(&self) -> Array1<f64> {
+        &self.coefficients / &self.standard_errors
+    }
+
+    /// The two-sided p-value of each [statistic](Self::statistics).
+    pub fn p_values(&self) -> Array1<f64> {
+        self.statistics().mapv(|z| 2.0 * normal::survival(z.abs()))
+    }
+
+    /// Estimate ± normal quantile × standard error at a `level` such as 0.95: one row for each
+    /// coefficient, holding its lower and upper limits.
+    pub fn wald_intervals(&self, level: f64) -> Result<Array2<f64>> {
+        Error::check_level(level)?;
+        let margin = &self.standard_errors * -normal::quantile(0.5 * (1.0 - level));
+        let limits = [&self.coefficients - &margin, &self.coefficients + &margin];
+        Ok(Array2::from_shape_fn((margin.len(), 2), |(index, side)| limits[side][index]))
+    }
+
+    /// −2 Σ w ln P(the row's own class). For one-versus-rest, the sum of its regressions' deviances.
+    pub fn deviance(&self) -> f64 {
+        self.deviance
+    }
+
+    /// The deviance with only the intercepts or cut points, and the offset.
+    pub fn null_deviance(&self) -> f64 {
+        self.null_deviance
+    }
+
+    /// The rows of positive weight, each counted by its frequency.
+    pub fn nobs(&self) -> f64 {
+        self.nobs
+    }
+
+    /// The number of coefficients that are not aliased.
+    pub fn rank(&self) -> usize {
+        self.rank
+    }
+
+    /// [`nobs`](Self::nobs) less the [`rank`](Self::rank).
+    pub fn df_residual(&self) -> f64 {
+        self.nobs - self.rank as f64
+    }
+
+    /// The residual degrees of freedom of the null model.
+    pub fn df_null(&self) -> f64 {
+        let intercepts = self.modelled().len().max(self.classes.len() - 1);
+        self.nobs - if self.has_intercept { intercepts as f64 } else { 0.0 }
+    }
+
+    /// −deviance / 2, or NaN for one-versus-rest, which has no likelihood.
+    pub fn log_likelihood(&self) -> f64 {
+        if self.kind == ClassKind::OneVersusRest { f64::NAN } else { -0.5 * self.deviance }
+    }
+
+    /// −2 log-likelihood + 2 × rank.
+    pub fn aic(&self) -> f64 {
+        2.0 * self.rank as f64 - 2.0 * self.log_likelihood()
+    }
+
+    /// −2 log-likelihood + rank × ln n.
+    pub fn bic(&self) -> f64 {
+        self.nobs.ln() * self.rank as f64 - 2.0 * self.log_likelihood()
+    }
+
+    /// The steps that the solver took.
+    pub fn iterations(&self) -> usize {
+        self.iterations
+    }
+
+    /// Whatever changes how the figures should be read. Empty for a clean fit.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+}

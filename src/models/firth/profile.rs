@@ -1,0 +1,152 @@
+//! Tests and limits from the profile of the penalised likelihood.
+//!
+//! While one coefficient is held, the penalty stays that of the whole model.
+
+use std::sync::Arc;
+
+use ndarray::{Array1, Array2, Axis, aview1, s};
+use rayon::prelude::*;
+
+use super::Maximum;
+use super::objective::Penalised;
+use crate::error::Result;
+use crate::fit::PenalisedProfile;
+use crate::inference::limits::limit;
+use crate::linalg::{difference, dot};
+use crate::solver::{Control, Curvature, Irls, Objective, Point, Solver, Stop};
+
+impl Maximum<'_> {
+    /// Profiles each coefficient that users see. An aliased one gets NaN.
+    pub(super) fn profile(&self, level: f64, with_tests: bool) -> Result<PenalisedProfile> {
+        let (estimates, root) =
+            (self.frame.raw(&self.theta), self.frame.raw_columns(&self.at.root));
+        let of_column = |column: usize| {
+            if !self.frame.columns.contains(&column) {
+                return Ok([f64::NAN; 3]);
+            }
+            let estimate = estimates[column];
+            let mut held = Held::new(self, estimate, root.row(column).to_owned());
+            let error = held.standard_error;
+            let mut side = |step| {
+                held.last = None;
+                limit(|value| held.statistic(value), estimate, step, level)
+            };
+            let (low, high) = (side(-error)?, side(error)?);
+            let test = if with_tests { held.test()? } else { f64::NAN };
+            Ok([test.max(0.0).sqrt().copysign(estimate), low, high])
+        };
+        let shown = usize::from(!self.search.has_intercept)..estimates.len();
+        let lines: Vec<_> = shown.into_par_iter().map(of_column).collect();
+        let lines = Array2::from(lines.into_iter().collect::<Result<Vec<_>>>()?);
+        let limits = lines.slice(s![.., 1..]).to_owned();
+        Ok(PenalisedProfile { statistics: lines.column(0).to_owned(), limits })
+    }
+}
+
+/// The objective with one coefficient held. Its coordinates have unit information at the maximum,
+/// and are zero where a quadratic approximation puts the other coefficients.
+struct Held<'a> {
+    maximum: &'a Maximum<'a>,
+    whole: Penalised<'a>,
+    estimate: f64,
+    standard_error: f64,
+    /// The change in θ that goes with one unit of the coefficient.
+    along: Array1<f64>,
+    /// The change in θ for each coordinate.
+    across: Array2<f64>,
+    origin: Array1<f64>,
+    /// Where the latest refit ended.
+    last: Option<Vec<f64>>,
+}
+
+impl<'a> Held<'a> {
+    /// `row` is the coefficient's row in the root of the raw covariance.
+    fn new(maximum: &'a Maximum<'a>, estimate: f64, row: Array1<f64>) -> Self {
+        let (root, standard_error) = (&maximum.at.root, row.dot(&row).sqrt());
+        let unit = row / standard_error;
+        // A reflection takes the first axis to ±`unit`, and so the others to what is across it.
+        let mut normal = unit.clone();
+        normal[0] += 1f64.copysign(unit[0]);
+        let image = (root.dot(&normal) / normal[0].abs()).insert_axis(Axis(1));
+        Self {
+            maximum,
+            whole: maximum.objective(),
+            estimate,
+            standard_error,
+            along: root.dot(&unit) / standard_error,
+            across: &root.slice(s![.., 1..]) - &image * &normal.slice(s![1..]),
+            origin: aview1(&maximum.theta).to_owned(),
+            last: None,
+        }
+    }
+
+    fn hold_at(&mut self, value: f64) {
+        self.origin = &self.along * (value - self.estimate) + aview1(&self.maximum.theta);
+    }
+
+    fn value(&self, coordinates: &[f64]) -> Result<f64> {
+        let at = self.whole.fisher(&self.theta(coordinates))?;
+        Ok(at.map_or(f64::INFINITY, |at| at.penalised_value()))
+    }
+
+    fn theta(&self, coordinates: &[f64]) -> Vec<f64> {
+        (self.across.dot(&aview1(coordinates)) + &self.origin).to_vec()
+    }
+
+    /// The statistic for a coefficient of zero. That may be so far from the estimate that the model
+    /// with no slopes is the better start.
+    fn test(&mut self) -> Result<f64> {
+        self.hold_at(0.0);
+        let to_constant = difference(&self.whole.constant(), &self.maximum.theta);
+        let information = self.maximum.at.point.hessian.as_deref();
+        self.last = information.map(|it| it.dot(&aview1(&to_constant)).dot(&self.across).to_vec());
+        if self.value(&vec![0.0; self.across.ncols()])? <= self.value(&self.start())? {
+            self.last = None;
+        }
+        self.statistic(0.0)
+    }
+
+    fn start(&self) -> Vec<f64> {
+        self.last.clone().unwrap_or_else(|| vec![0.0; self.across.ncols()])
+    }
+
+    /// Twice the fall in the penalised log-likelihood when the coefficient is held at `value`.
+    fn statistic(&mut self, value: f64) -> Result<f64> {
+        self.hold_at(value);
+        let start = self.start();
+        // The objective keeps this pass for the solver's first point.
+        let mut least = self.value(&start)?;
+        if least.is_finite() && !start.is_empty() {
+            let mut control = Control::new(1e-5, 200);
+            let solution = Irls.solve(&*self, &start, &mut control)?;
+            if solution.stop != Stop::Converged {
+                let theta = self.theta(&solution.coefficients);
+                return Err(control.failure(solution.stop, self.whole.raw_coefficients(&theta)));
+            }
+            least = control.trace.last().map_or(least, |last| 0.5 * last.deviance);
+            self.last = Some(solution.coefficients);
+        }
+        Ok(2.0 * (least - self.maximum.at.penalised_value()))
+    }
+}
+
+impl Objective for Held<'_> {
+    fn evaluate(&self, coordinates: &[f64], curvature: Curvature) -> Result<Option<Point>> {
+        let project = |whole: &Array2<f64>| Arc::new(self.across.t().dot(whole).dot(&self.across));
+        Ok(self.whole.evaluate(&self.theta(coordinates), curvature)?.map(|point| Point {
+            coefficients: coordinates.to_vec(),
+            gradient: aview1(&point.gradient).dot(&self.across).to_vec(),
+            hessian: point.hessian.as_deref().map(project),
+            ..point
+        }))
+    }
+
+    /// Its square is the error in the statistic.
+    fn distance(&self, point: &Point, step: &[f64]) -> f64 {
+        dot(&point.gradient, step).abs().sqrt()
+    }
+
+    fn curvature_cost(&self) -> f64 {
+        self.whole.curvature_cost()
+    }
+}
