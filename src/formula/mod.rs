@@ -24,6 +24,7 @@ mod subset;
 mod syntax;
 mod terms;
 mod variable;
+mod variation;
 
 pub use design::Encoded;
 pub use encoding::{Encoding, Term};
@@ -34,6 +35,7 @@ pub use input::Input;
 #[cfg(feature = "json")]
 pub(crate) use program::Real;
 pub use subset::Condition;
+pub(crate) use variation::{Change, Variation};
 
 use crate::error::Result;
 

@@ -32,6 +32,20 @@ pub struct Influence {
     pub cooks_distance: Array1<f64>,
 }
 
+impl Influence {
+    pub(crate) fn map(self, change: impl Fn(Array1<f64>) -> Array1<f64>) -> Self {
+        Self {
+            fitted: change(self.fitted),
+            deviance_residual: change(self.deviance_residual),
+            pearson_residual: change(self.pearson_residual),
+            std_residual: change(self.std_residual),
+            std_pearson_residual: change(self.std_pearson_residual),
+            leverage: change(self.leverage),
+            cooks_distance: change(self.cooks_distance),
+        }
+    }
+}
+
 impl FitResult {
     /// Fitted values, residuals, leverage and Cook's distance for the rows that were fitted.
     ///
@@ -46,7 +60,7 @@ impl FitResult {
     /// ```
     pub fn influence(&self, data: &Data) -> Result<Influence> {
         self.on_own_rows(data, |rows| {
-            let hat = Leverage::new(rows, &rows.information()?);
+            let hat = Leverage::new(&rows.basis, &rows.information()?);
             let columns = rows.per_row(|block, scratch, columns| {
                 let [fitted, deviance, pearson, std_deviance, std_pearson, leverage, cook] =
                     columns;
@@ -78,7 +92,7 @@ impl FitResult {
     /// The [`leverage`](Influence::leverage) of each fitted row, as R's `hatvalues`.
     pub fn leverage(&self, data: &Data) -> Result<Array1<f64>> {
         self.on_own_rows(data, |rows| {
-            let hat = Leverage::new(rows, &rows.information()?);
+            let hat = Leverage::new(&rows.basis, &rows.information()?);
             let [leverage] = rows.per_row(|block, scratch, [out]| hat.fill(block, scratch, out))?;
             Ok(leverage)
         })

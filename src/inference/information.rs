@@ -3,7 +3,7 @@
 use ndarray::Array2;
 
 use super::fitted::{Fitted, own_weights};
-use crate::design::Quadratic;
+use crate::design::{Basis, Quadratic};
 use crate::error::{Error, Result};
 use crate::fit::Columns;
 use crate::linalg::Cholesky;
@@ -48,9 +48,9 @@ impl Fitted<'_> {
 }
 
 impl Leverage {
-    /// For blocks in the basis of `fitted`.
-    pub fn new(fitted: &Fitted, information: &Information) -> Self {
-        Self(Quadratic::new(&fitted.basis, &information.frame.raw_columns(&information.root)))
+    /// For blocks in this basis.
+    pub fn new(basis: &Basis, information: &Information) -> Self {
+        Self(Quadratic::new(basis, &information.frame.raw_columns(&information.root)))
     }
 
     /// The leverage of one copy of each row of an evaluated block.

@@ -4,19 +4,36 @@
 //! [`Model`](crate::Model) return. Each table prints with `Display` and serialises with `serde`,
 //! where NaN is `null` and the infinities are `"inf"` and `"-inf"`.
 
+mod anova;
+mod clusters;
+mod collinearity;
 mod figure;
 mod fitted;
 mod glance;
+mod hypothesis;
 mod influence;
 mod information;
 pub(crate) mod limits;
+mod margins;
+mod nested;
+mod overdispersion;
 pub(crate) mod prediction;
+mod profile;
 mod quantile;
+mod refit;
 mod residuals;
+mod sandwich;
 mod summary;
+mod terms;
 mod tidy;
+mod wald;
 
+pub use anova::{Anova, AnovaLine, TermTest};
+pub use collinearity::{Inflation, VarianceInflation};
 pub use glance::Glance;
 pub use influence::Influence;
+pub(crate) use margins::Effect;
+pub use overdispersion::Overdispersion;
 pub use residuals::Residual;
 pub use tidy::{Coefficient, Interval, Tidy};
+pub use wald::WaldTest;

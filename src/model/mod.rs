@@ -1,5 +1,7 @@
 //! A generalised linear model fitted to a table through a formula.
 
+mod inference;
+mod margins;
 mod predict;
 
 pub(crate) use predict::predict_table;

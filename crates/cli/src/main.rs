@@ -1,11 +1,19 @@
 //! The `glmfit` command: flags in, library calls, text out.
 
+mod anova;
+mod augment;
+mod diagnose;
 mod failure;
 mod fit;
+mod hypotheses;
+mod intervals;
+mod margins;
 mod model_args;
 mod output;
 mod predict;
 mod progress;
+mod report;
+mod robust;
 mod save;
 mod shaping;
 mod sheet;
@@ -32,6 +40,16 @@ Examples:
 enum Command {
     /// Fit a model and print its summary
     Fit(fit::Args),
+    /// Test a model's terms by analysis of deviance, or compare nested models
+    Anova(anova::Args),
+    /// Test linear hypotheses about the coefficients
+    Test(hypotheses::Args),
+    /// Find the average marginal effect of each predictor
+    Margins(margins::Args),
+    /// List each row's fitted value, residuals and influence, as CSV
+    Augment(augment::Args),
+    /// Check a model for collinearity and overdispersion
+    Diagnose(diagnose::Args),
     /// Predict each row of a file from a saved model, as CSV
     Predict(predict::Args),
 }
@@ -39,6 +57,11 @@ enum Command {
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Fit(args) => fit::run(&args),
+        Command::Anova(args) => anova::run(&args),
+        Command::Test(args) => hypotheses::run(&args),
+        Command::Margins(args) => margins::run(&args),
+        Command::Augment(args) => augment::run(&args),
+        Command::Diagnose(args) => diagnose::run(&args),
         Command::Predict(args) => predict::run(&args),
     };
     outcome.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)

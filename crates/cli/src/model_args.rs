@@ -89,7 +89,12 @@ pub enum SolverName {
 impl ModelArgs {
     /// The formula, with the columns that the flags give a part.
     pub fn formula(&self) -> Formula {
-        let formula = Formula::new(&self.formula);
+        self.formula_from(&self.formula)
+    }
+
+    /// The same for another formula.
+    pub fn formula_from(&self, text: &str) -> Formula {
+        let formula = Formula::new(text);
         let formula = self.weights.iter().fold(formula, Formula::weights);
         let formula = self.frequency.iter().fold(formula, Formula::frequencies);
         self.event.iter().fold(formula, Formula::event)
@@ -149,7 +154,17 @@ impl ModelArgs {
 
     /// Reads the data and fits the model. The options are checked first, as reading may take long.
     pub fn fit(&self, progress: &Progress) -> Outcome<(Table, Model)> {
-        let (builder, formula) = (self.builder(progress)?, self.formula());
+        self.fit_requiring(&None, progress)
+    }
+
+    /// As [`fit`](Self::fit), on the rows that have a value in one more column.
+    pub fn fit_requiring(
+        &self,
+        column: &Option<String>,
+        progress: &Progress,
+    ) -> Outcome<(Table, Model)> {
+        let builder = self.builder(progress)?;
+        let formula = column.iter().fold(self.formula(), Formula::require);
         let table = self.table(&formula, progress)?;
         progress.say(format!("fitting {} rows", table.nrows()));
         let model = builder.fit_formula(formula, &table)?;

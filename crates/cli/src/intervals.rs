@@ -1,0 +1,57 @@
+//! The options of a table of coefficients.
+
+use clap::ValueEnum;
+use glmfit::inference::Tidy;
+use glmfit::{Model, Table};
+
+use crate::failure::{Failure, Outcome};
+use crate::progress::Progress;
+use crate::robust::Robust;
+
+#[derive(clap::Args)]
+pub struct Intervals {
+    /// How to find the confidence limits [default: wald]
+    #[arg(long, value_name = "METHOD", ignore_case = true, help_heading = "Inference")]
+    pub interval: Option<Method>,
+
+    /// The confidence level
+    #[arg(long, default_value_t = 0.95, value_parser = level, help_heading = "Inference")]
+    pub level: f64,
+
+    /// Show estimates and limits as odds ratios or rate ratios
+    #[arg(long, help_heading = "Inference")]
+    pub exponentiate: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Method {
+    Wald,
+    Profile,
+}
+
+pub fn level(text: &str) -> Result<f64, &'static str> {
+    let level = text.parse().ok().filter(|&level| 0.0 < level && level < 1.0);
+    level.ok_or("give a number between 0 and 1, such as 0.95")
+}
+
+impl Intervals {
+    /// Refuses a clash before any data are read.
+    pub fn check(&self, robust: &Robust) -> Outcome {
+        match robust.flag().filter(|_| self.interval == Some(Method::Profile)) {
+            Some(flag) => Err(Failure::usage(format!(
+                "--interval profile trusts the family's variance, so it cannot be used with {flag}"
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    pub fn tidy(&self, model: &Model, table: &Table, progress: &Progress) -> Outcome<Tidy> {
+        let tidy = if self.interval == Some(Method::Profile) {
+            progress.say("profiling the likelihood");
+            model.tidy_profile(table, self.level)?
+        } else {
+            model.tidy(self.level)?
+        };
+        Ok(if self.exponentiate { tidy.exponentiate() } else { tidy })
+    }
+}

@@ -1,0 +1,55 @@
+//! Printing something that was worked out from a model.
+
+use std::fmt::Display;
+
+use glmfit::{Model, RowCounts};
+use serde::Serialize;
+
+use crate::failure::Outcome;
+use crate::output::{print, print_json};
+
+/// A result's own fields, beside those that say which model it is of.
+#[derive(Serialize)]
+pub struct Report<'a, T> {
+    formula: &'a str,
+    family: String,
+    link: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    event: Option<&'a str>,
+    #[serde(flatten)]
+    result: T,
+    rows: &'a RowCounts,
+    warnings: Vec<String>,
+}
+
+impl<'a, T> Report<'a, T> {
+    pub fn new(model: &'a Model, result: T) -> Self {
+        let fit = model.fit();
+        Self {
+            formula: model.encoding().formula(),
+            family: fit.family().to_string(),
+            link: fit.link().to_string(),
+            event: model.event(),
+            result,
+            rows: model.row_counts(),
+            warnings: fit.warnings().iter().map(ToString::to_string).collect(),
+        }
+    }
+}
+
+/// Prints JSON, or else the result under a title, between the model's heading and its warnings.
+pub fn show(
+    model: &Model,
+    title: &str,
+    result: impl Serialize + Display,
+    as_json: bool,
+) -> Outcome {
+    let report = Report::new(model, result);
+    if as_json {
+        return print_json(&report);
+    }
+    let Report { family, link, result, warnings, .. } = report;
+    let warnings: String = warnings.iter().map(|text| format!("\nWarning: {text}")).collect();
+    let heading = model.heading();
+    print(format_args!("{heading}Family: {family}, link: {link}\n\n{title}\n\n{result}{warnings}"))
+}
