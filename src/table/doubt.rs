@@ -1,6 +1,7 @@
 //! Signs that a column of text is not the factor that it would be taken for.
 
 use foldhash::HashMap;
+use unicode_normalization::UnicodeNormalization;
 
 use super::column::Cells;
 use super::{ColumnType, Factor, MISSING, Table, TableError, cell};
@@ -34,10 +35,10 @@ impl Table {
         };
         let column = self.names()[position].clone();
         let label = |row| factor.label(row).unwrap_or_default().to_owned();
-        if let Some((usual, row)) = factor.other_case() {
+        if let Some((usual, row)) = factor.other_spelling() {
             let (first, second) = (factor.levels[usual].clone(), label(row));
             let row = self.row_number(row);
-            return Err(TableError::LevelsDifferInCase { column, row, first, second });
+            return Err(TableError::SimilarLevels { column, row, first, second });
         }
         let levels = factor.levels.len();
         let rows = factor.codes.iter().filter(|&&code| code != MISSING).count();
@@ -86,15 +87,20 @@ impl Factor {
         }
     }
 
-    /// Of two levels that differ only in case, the commoner one and the first row of the other.
-    fn other_case(&self) -> Option<(usize, usize)> {
+    /// Of two levels that fold alike, the commoner one and the first row of the other.
+    fn other_spelling(&self) -> Option<(usize, usize)> {
         let mut seen = HashMap::default();
         let (a, b) = (self.levels.iter().enumerate())
-            .find_map(|(level, label)| Some((seen.insert(label.to_lowercase(), level)?, level)))?;
+            .find_map(|(level, label)| Some((seen.insert(folded(label), level)?, level)))?;
         let counts = self.totals(|_| 1.0);
         let (usual, rare) = if counts[a] >= counts[b] { (a, b) } else { (b, a) };
         Some((usual, self.first_row(|level| level == rare)?))
     }
+}
+
+/// A label without its case, a final full stop, or Unicode's choices of encoding and width.
+fn folded(label: &str) -> String {
+    label.nfkc().collect::<String>().trim_end_matches('.').to_lowercase()
 }
 
 /// A number with grouped digits, a currency, a percent sign or an accountant's minus.

@@ -66,11 +66,11 @@ pub enum TableError {
 
     /// Two levels may be one.
     #[error(
-        "column {name} has {} and, in row {row}, {}, which differ only in case; \
-         spell them alike, or write factor() around {name} to keep them apart",
+        "column {name} has {} and, in row {row}, {}, which differ only in case, a final stop or \
+         the form of a letter; spell them alike, or write factor() around {name} to keep them apart",
         quoted(first), quoted(second), name = quoted(column)
     )]
-    LevelsDifferInCase { column: String, row: usize, first: String, second: String },
+    SimilarLevels { column: String, row: usize, first: String, second: String },
 
     /// Nearly every row has a level of its own.
     #[error(

@@ -7,6 +7,7 @@ mod editing;
 mod encoding;
 mod like_r;
 mod mistakes;
+mod models;
 mod properties;
 mod reading;
 

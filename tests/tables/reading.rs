@@ -95,6 +95,7 @@ fn a_stray_cell_never_makes_a_factor() {
 fn grouped_digits_are_not_taken_for_decimals() {
     let european = csv("y;x\n1,5;1.234\n2,25;12\n3,5;2.500\n");
     assert_refused(Formula::new("y ~ x").frame(&european), &["row 1", "1.234"]);
+    assert_refused(Formula::new("y ~ x").frame(&csv("y;x\n1;1.234\n2;12\n")), &["1.234"]);
     let doubtful = "y\tx\n1\t1,234\n2\t12\n3\t2,500\n";
     assert_refused(Formula::new("y ~ x").frame(&csv(doubtful)), &["row 1", "1,234"]);
     let told = CsvOptions::new().decimal_mark(DecimalMark::Comma).read(doubtful.as_bytes());
@@ -106,6 +107,11 @@ fn doubtful_text_needs_an_explicit_factor() {
     let cased = csv("y,g\n1,north\n2,south\n3,north\n4,North\n");
     assert_refused(Formula::new("y ~ g").frame(&cased), &["`g`", "row 4", "North", "case"]);
     assert_eq!(column_names("y ~ factor(g)", &cased), ["factor(g)north", "factor(g)south"]);
+
+    for twin in ["café.", "cafe\u{301}", "ｃａｆé"] {
+        let table = csv(&format!("y,g\n1,café\n2,bar\n3,café\n4,{twin}\n"));
+        assert_refused(Formula::new("y ~ g").frame(&table), &["row 4", twin]);
+    }
 
     let people = |count| {
         csv(&(0..count).fold("y,id\n".into(), |text: String, at| text + &format!("{at},p{at}\n")))

@@ -60,7 +60,8 @@ fn hint(error: &Error) -> Option<&'static str> {
         | TableError::WrongType { cell, expected: ColumnType::Numeric, .. }
             if cell.contains(|c: char| c.is_ascii_digit()) && cell.contains([',', '.']) =>
         {
-            "--decimal comma or --decimal point sets the decimal mark; digits must not be grouped"
+            "--decimal point or --decimal comma sets the decimal mark, and --missing WORD names a \
+             missing value; a number can have no grouping, unit or brackets"
         }
         TableError::StrayCell { .. } | TableError::WrongType { .. } => {
             "--missing WORD names a missing value"

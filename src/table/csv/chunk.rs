@@ -2,7 +2,8 @@
 
 use foldhash::HashMap;
 
-use super::records::{Records, text};
+use super::records::{Record, Records, text};
+use super::word::Short;
 use crate::table::{ColumnType, DecimalMark, MISSING, cell};
 
 /// What to do with each row.
@@ -28,9 +29,45 @@ pub(super) struct PlannedColumn {
 
 pub(super) enum Part {
     /// `stray` is the first cell, with its row, that cannot be kept as a number.
-    Numbers { values: Vec<f64>, stray: Option<(usize, String)> },
-    /// The codes index `cells`, which are as the file has them.
-    Text { codes: Vec<u32>, cells: HashMap<Box<[u8]>, u32> },
+    Numbers {
+        values: Vec<f64>,
+        stray: Option<(usize, String)>,
+    },
+    Text {
+        codes: Vec<u32>,
+        spellings: Spellings,
+    },
+}
+
+/// A code for each different cell, as the file has it.
+#[derive(Default)]
+pub(super) struct Spellings {
+    pub by_code: Vec<Box<[u8]>>,
+    short: HashMap<Short, u32>,
+    long: HashMap<Box<[u8]>, u32>,
+}
+
+impl Spellings {
+    #[inline]
+    fn code(&mut self, record: Record<'_>, index: usize) -> u32 {
+        let short = record.short_cell(index);
+        let known = match &short {
+            Some(short) => self.short.get(short),
+            None => self.long.get(record.cell(index)),
+        };
+        known.copied().unwrap_or_else(|| self.add(record.cell(index), short))
+    }
+
+    #[cold]
+    fn add(&mut self, cell: &[u8], short: Option<Short>) -> u32 {
+        let code = self.by_code.len() as u32;
+        self.by_code.push(cell.into());
+        match short {
+            Some(short) => self.short.insert(short, code),
+            None => self.long.insert(cell.into(), code),
+        };
+        code
+    }
 }
 
 pub(super) struct Chunk {
@@ -46,11 +83,12 @@ pub(super) struct Chunk {
 
 impl Plan {
     pub fn parse(&self, bytes: &[u8]) -> Chunk {
-        let lines = bytes.iter().filter(|&&byte| byte == b'\n').count();
-        let capacity = lines.min(bytes.len() / self.width);
+        let capacity = bytes.len() / (4 * self.width);
         let part = |column: &PlannedColumn| match column.as_numbers {
             true => Part::Numbers { values: Vec::with_capacity(capacity), stray: None },
-            false => Part::Text { codes: Vec::with_capacity(capacity), cells: HashMap::default() },
+            false => {
+                Part::Text { codes: Vec::with_capacity(capacity), spellings: Spellings::default() }
+            }
         };
         let mut parts: Vec<Part> = self.columns.iter().map(part).collect();
         let mut records = Records::new(bytes, self.delimiter);
@@ -64,7 +102,7 @@ impl Plan {
                 break;
             }
             for (column, part) in self.columns.iter().zip(&mut parts) {
-                self.push(record.cell(column.cell), column, part);
+                self.push(record, column, part);
             }
             ends_with_total_label = is_total_label(record.cell(0));
             rows += 1;
@@ -74,23 +112,20 @@ impl Plan {
     }
 
     #[inline]
-    fn push(&self, cell: &[u8], column: &PlannedColumn, part: &mut Part) {
+    fn push(&self, record: Record<'_>, column: &PlannedColumn, part: &mut Part) {
         match part {
             Part::Numbers { values, stray } => {
-                let quick = plain_number(cell, self.decimal).filter(|_| self.missing.is_empty());
-                let value = quick.or_else(|| self.number(cell, column)).unwrap_or_else(|| {
-                    stray.get_or_insert_with(|| (values.len(), text(cell).into()));
-                    f64::NAN
-                });
+                let short = record.short_cell(column.cell).filter(|_| self.missing.is_empty());
+                let cell = || record.cell(column.cell);
+                let value = (short.and_then(|short| short.number(self.decimal)))
+                    .or_else(|| self.number(cell(), column))
+                    .unwrap_or_else(|| {
+                        stray.get_or_insert_with(|| (values.len(), text(cell()).into()));
+                        f64::NAN
+                    });
                 values.push(value);
             }
-            Part::Text { codes, cells } => {
-                codes.push(cells.get(cell).copied().unwrap_or_else(|| {
-                    let code = cells.len() as u32;
-                    cells.insert(cell.into(), code);
-                    code
-                }))
-            }
+            Part::Text { codes, spellings } => codes.push(spellings.code(record, column.cell)),
         }
     }
 
@@ -113,29 +148,7 @@ impl Plan {
 
 fn is_total_label(cell: &[u8]) -> bool {
     let words: [&[u8]; 5] = [b"total", b"totals", b"total:", b"grand total", b"sum"];
-    words.iter().any(|word| word.eq_ignore_ascii_case(cell))
-}
-
-/// The usual short decimal, without the cost of the general parser. Up to 15 digits and their power
-/// of ten are both exact in a double, so one division rounds correctly (Clinger, 1990).
-#[inline]
-fn plain_number(cell: &[u8], mark: DecimalMark) -> Option<f64> {
-    const POWERS: [f64; 15] =
-        [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
-    let mark = if mark == DecimalMark::Point { b'.' } else { b',' };
-    let negative = *cell.first()? == b'-';
-    let digits = &cell[usize::from(negative)..];
-    if digits.len() > 15 || !digits.first()?.is_ascii_digit() || cell::is_code(digits) {
-        return None;
-    }
-    let (mut mantissa, mut decimals) = (0_i64, None);
-    for (at, &byte) in digits.iter().enumerate() {
-        if byte.is_ascii_digit() {
-            mantissa = 10 * mantissa + i64::from(byte - b'0');
-        } else if byte != mark || decimals.replace(digits.len() - at - 1).is_some() {
-            return None;
-        }
-    }
-    let value = mantissa as f64 / POWERS[decimals.unwrap_or(0)];
-    Some(if negative { -value } else { value })
+    // This runs on every row, and the first letter is easier to predict than the length.
+    matches!(cell.first().map(u8::to_ascii_lowercase), Some(b't' | b'g' | b's'))
+        && words.iter().any(|word| word.eq_ignore_ascii_case(cell))
 }

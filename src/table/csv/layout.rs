@@ -28,7 +28,9 @@ impl Layout {
         if start.trim_ascii().is_empty() {
             return Err(refusal("it is empty"));
         }
-        if start.iter().take(1024).any(|&byte| byte == 0) {
+        let first_line = start.trim_ascii_start().split(|b| b"\r\n".contains(b)).next();
+        let first_line = first_line.unwrap_or_default();
+        if first_line.contains(&0) {
             return Err(refusal("it is not UTF-8 text, nor UTF-16 with a byte-order mark"));
         }
         let mut sniffer = csv_nose::Sniffer::new();
@@ -39,10 +41,9 @@ impl Layout {
         let sniffed = (sniffer.sniff_bytes(&start[..start.len().min(SNIFFED_BYTES)]))
             .map_err(|error| refusal(&error.to_string()))?;
         // In a file of one column, the slashes of dates or the spaces of names are not delimiters.
-        let mut first_line = start.trim_ascii_start().iter().take_while(|b| !b"\r\n".contains(b));
         let (delimiter, width) = match sniffed.dialect.delimiter {
             usual @ (b',' | b';' | b'\t' | b'|') => (usual, sniffed.num_fields),
-            other if options.delimiter.is_some() || first_line.any(|&byte| byte == other) => {
+            other if options.delimiter.is_some() || first_line.contains(&other) => {
                 (other, sniffed.num_fields)
             }
             _ => (b',', 1),
@@ -57,7 +58,7 @@ impl Layout {
         }
         let at = header_row(&rows, width).ok_or_else(|| refusal("it has no header"))?;
         let sample = rows.split_off(at + 1);
-        let decimal = options.decimal.unwrap_or_else(|| decimal_mark(&sample));
+        let decimal = options.decimal.unwrap_or_else(|| decimal_mark(&sample, delimiter));
         Ok(Self { delimiter, decimal, header: rows.swap_remove(at), body: ends[at], sample })
     }
 }
@@ -81,17 +82,21 @@ fn header_row(rows: &[Vec<String>], width: usize) -> Option<usize> {
 }
 
 /// The mark that more cells show beyond doubt. `1,234` shows nothing, as it may be grouped digits.
-fn decimal_mark(rows: &[Vec<String>]) -> DecimalMark {
-    let count = |sign: char, mark: DecimalMark| {
+///
+/// Where semicolons are the custom, so is `1.234` for a thousand and more. If no cell settles that,
+/// choosing the comma makes such cells strays, which the user is asked about.
+fn decimal_mark(rows: &[Vec<String>], delimiter: u8) -> DecimalMark {
+    let count = |sign: char, mark: DecimalMark, doubtful: bool| {
         let shows = |cell: &&String| {
             cell.trim_start_matches('-').split_once(sign).is_some_and(|(whole, fraction)| {
                 let grouped = fraction.len() == 3 && matches!(whole.len(), 1..=3) && whole != "0";
-                !grouped && cell::number(cell, mark).is_some_and(f64::is_finite)
+                grouped == doubtful && cell::number(cell, mark).is_some_and(f64::is_finite)
             })
         };
         rows.iter().flatten().filter(shows).count()
     };
-    let commas = count(',', DecimalMark::Comma);
-    let by_comma = commas > 0 && commas > count('.', DecimalMark::Point);
+    let points = count('.', DecimalMark::Point, false);
+    let by_comma = count(',', DecimalMark::Comma, false) > points
+        || (delimiter == b';' && points == 0 && count('.', DecimalMark::Point, true) > 0);
     if by_comma { DecimalMark::Comma } else { DecimalMark::Point }
 }

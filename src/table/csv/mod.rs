@@ -4,6 +4,7 @@ mod chunk;
 mod layout;
 mod records;
 mod scanner;
+mod word;
 
 use std::fs::File;
 use std::io::Read;

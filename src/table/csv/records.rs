@@ -2,9 +2,11 @@
 
 use std::borrow::Cow;
 use std::fmt::Write;
+use std::ops::Range;
 
 use csv_core::ReadRecordResult;
 
+use super::word::{self, Short};
 use crate::table::TableError;
 
 pub(super) fn unreadable(cause: std::io::Error) -> TableError {
@@ -12,14 +14,20 @@ pub(super) fn unreadable(cause: std::io::Error) -> TableError {
 }
 
 /// The complete rows of some text, one at a time.
+///
+/// Most rows have no quotes, or only a pair around a whole cell, and are split where they lie.
+/// The others go to `csv_core`, which takes several times as long.
 pub(super) struct Records<'a> {
     parser: csv_core::Reader,
     text: &'a [u8],
+    delimiter: u8,
     /// How much of the text has been given out as rows.
     pub consumed: usize,
     /// Whether the text ended inside a row.
     pub unfinished: bool,
-    bytes: Vec<u8>,
+    cells: Vec<Range<usize>>,
+    /// The parser's output.
+    unquoted: Vec<u8>,
     ends: Vec<usize>,
 }
 
@@ -27,56 +35,94 @@ pub(super) struct Records<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct Record<'a> {
     bytes: &'a [u8],
-    ends: &'a [usize],
+    cells: &'a [Range<usize>],
 }
 
 impl<'a> Records<'a> {
     pub fn new(text: &'a [u8], delimiter: u8) -> Self {
         let parser = csv_core::ReaderBuilder::new().delimiter(delimiter).build();
-        let (bytes, ends) = (vec![0; 1024], vec![0; 64]);
-        Self { parser, text, consumed: 0, unfinished: false, bytes, ends }
+        let (cells, unquoted, ends) = (Vec::new(), vec![0; 1024], vec![0; 64]);
+        Self { parser, text, delimiter, consumed: 0, unfinished: false, cells, unquoted, ends }
     }
 
     #[inline]
     pub fn next(&mut self) -> Option<Record<'_>> {
-        let (mut at, mut length, mut cells) = (self.consumed, 0, 0);
+        while matches!(self.text.get(self.consumed)?, b'\n' | b'\r') {
+            self.consumed += 1;
+        }
+        if let Some(end) = self.split_plain_row() {
+            self.consumed = end;
+            return Some(Record { bytes: self.text, cells: &self.cells });
+        }
+        let end = self.parse_row();
+        self.unfinished = end.is_none();
+        self.consumed = end?;
+        Some(Record { bytes: &self.unquoted, cells: &self.cells })
+    }
+
+    /// Finds the cells of the next row and where it ends, unless it needs the parser.
+    #[inline]
+    fn split_plain_row(&mut self) -> Option<usize> {
+        let (text, mut start) = (self.text, self.consumed);
+        self.cells.clear();
+        loop {
+            let end = if *text.get(start)? == b'"' {
+                let closing = word::find(text, start + 1, *b"\"")?;
+                self.cells.push(start + 1..closing);
+                closing + 1
+            } else {
+                let end = word::find(text, start, [self.delimiter, b'\n', b'\r'])?;
+                self.cells.push(start..end);
+                end
+            };
+            start = end + 1;
+            if text.get(end) != Some(&self.delimiter) {
+                return matches!(text.get(end)?, b'\n' | b'\r').then_some(start);
+            }
+        }
+    }
+
+    fn parse_row(&mut self) -> Option<usize> {
+        let (mut at, mut length, mut count) = (self.consumed, 0, 0);
         while at < self.text.len() {
-            let (bytes, ends) = (&mut self.bytes[length..], &mut self.ends[cells..]);
+            let (output, ends) = (&mut self.unquoted[length..], &mut self.ends[count..]);
             let (state, read, written, ended) =
-                self.parser.read_record(&self.text[at..], bytes, ends);
-            (at, length, cells) = (at + read, length + written, cells + ended);
+                self.parser.read_record(&self.text[at..], output, ends);
+            (at, length, count) = (at + read, length + written, count + ended);
             match state {
                 ReadRecordResult::Record => {
-                    self.consumed = at;
-                    return Some(Record {
-                        bytes: &self.bytes[..length],
-                        ends: &self.ends[..cells],
-                    });
+                    let starts = std::iter::once(&0).chain(&self.ends);
+                    self.cells.clear();
+                    self.cells.extend(starts.zip(&self.ends[..count]).map(|(&a, &b)| a..b));
+                    return Some(at);
                 }
-                ReadRecordResult::OutputFull => self.bytes.resize(2 * self.bytes.len(), 0),
+                ReadRecordResult::OutputFull => self.unquoted.resize(2 * self.unquoted.len(), 0),
                 ReadRecordResult::OutputEndsFull => self.ends.resize(2 * self.ends.len(), 0),
                 ReadRecordResult::InputEmpty | ReadRecordResult::End => break,
             }
         }
-        self.unfinished = length + cells > 0;
         None
     }
 }
 
 impl<'a> Record<'a> {
     pub fn len(self) -> usize {
-        self.ends.len()
+        self.cells.len()
     }
 
     #[inline]
     pub fn cell(self, index: usize) -> &'a [u8] {
-        let start = if index == 0 { 0 } else { self.ends[index - 1] };
-        &self.bytes[start..self.ends[index]]
+        &self.bytes[self.cells[index].clone()]
+    }
+
+    #[inline]
+    pub fn short_cell(self, index: usize) -> Option<Short> {
+        Short::new(self.bytes, self.cells[index].clone())
     }
 
     #[inline]
     pub fn is_blank(self) -> bool {
-        self.bytes.iter().all(u8::is_ascii_whitespace)
+        (0..self.len()).all(|index| self.cell(index).iter().all(u8::is_ascii_whitespace))
     }
 }
 

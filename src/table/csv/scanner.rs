@@ -11,7 +11,7 @@ use super::layout::Layout;
 use super::records::unreadable;
 use crate::table::factor::Dictionary;
 use crate::table::names::Names;
-use crate::table::{Column, ColumnType, MISSING, Table, TableError, cell};
+use crate::table::{Column, ColumnType, Table, TableError, cell};
 
 const CHUNK_BYTES: usize = 1 << 18;
 /// Fixed, so that batches are the same on any number of threads.
@@ -188,11 +188,10 @@ impl Gathered {
     fn append(&mut self, part: &Part, plan: &Plan) {
         match part {
             Part::Numbers { values, .. } => self.values.extend_from_slice(values),
-            Part::Text { codes, cells } => {
-                let mut new_codes = vec![MISSING; cells.len()];
-                for (cell, &code) in cells {
-                    new_codes[code as usize] = plan.code(cell, |label| self.dictionary.code(label));
-                }
+            Part::Text { codes, spellings } => {
+                let code = |cell: &[u8]| plan.code(cell, |label| self.dictionary.code(label));
+                let new_codes: Vec<u32> =
+                    spellings.by_code.iter().map(|c| &**c).map(code).collect();
                 self.codes.extend(codes.iter().map(|&code| new_codes[code as usize]));
             }
         }
