@@ -59,3 +59,8 @@ pub use table::{Column, ColumnType, DecimalMark, Table, TableError, Value};
 #[cfg(feature = "csv")]
 pub use table::{CsvBatches, CsvOptions};
 pub use text::printable;
+
+#[cfg(all(doctest, feature = "csv"))]
+#[doc = include_str!("../docs/tables.md")]
+#[doc = include_str!("../docs/formulas.md")]
+struct TablesAndFormulasManual;
