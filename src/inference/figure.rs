@@ -12,3 +12,10 @@ pub(crate) fn figure<S: Serializer>(value: &f64, serializer: S) -> Result<S::Ok,
         value => serializer.collect_str(&value),
     }
 }
+
+pub(super) fn optional_figure<S: Serializer>(
+    value: &Option<f64>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    figure(&value.unwrap_or(f64::NAN), serializer)
+}

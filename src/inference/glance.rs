@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::figure::figure;
+use super::figure::{figure, optional_figure};
 use crate::fit::FitResult;
 
 /// The figures of a whole fit, like broom's `glance`. Each is the [`FitResult`] method of its name.
@@ -28,6 +28,12 @@ pub struct Glance {
     pub bic: f64,
     #[serde(serialize_with = "figure")]
     pub pseudo_r_squared: f64,
+    #[serde(serialize_with = "optional_figure", skip_serializing_if = "Option::is_none")]
+    pub theta: Option<f64>,
+    #[serde(serialize_with = "optional_figure", skip_serializing_if = "Option::is_none")]
+    pub theta_standard_error: Option<f64>,
+    #[serde(serialize_with = "optional_figure", skip_serializing_if = "Option::is_none")]
+    pub penalised_log_likelihood: Option<f64>,
     pub iterations: usize,
 }
 
@@ -53,6 +59,9 @@ impl FitResult {
             aic: self.aic(),
             bic: self.bic(),
             pseudo_r_squared: self.pseudo_r_squared(),
+            theta: self.theta(),
+            theta_standard_error: self.theta_standard_error(),
+            penalised_log_likelihood: self.penalised_log_likelihood(),
             iterations: self.iterations(),
         }
     }

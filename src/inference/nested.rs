@@ -2,7 +2,6 @@
 
 use super::anova::{Anova, TermTest};
 use crate::error::{Error, Result};
-use crate::family::Family;
 use crate::fit::FitResult;
 
 impl Anova {
@@ -45,9 +44,7 @@ impl Anova {
 /// The fall in deviance from one fit to the other, or why that means nothing.
 fn gain(smaller: &FitResult, larger: &FitResult) -> Result<f64, String> {
     // Each estimate of θ gives its deviance another scale, so only the likelihoods compare.
-    let has_own_theta = |fit: &FitResult| {
-        matches!(fit.family, Family::NegativeBinomial { .. }) && fit.other_parameters > 0
-    };
+    let has_own_theta = |fit: &FitResult| fit.theta_standard_error().is_some();
     let by_likelihood = has_own_theta(smaller) && has_own_theta(larger);
     if smaller.family != larger.family && !by_likelihood || smaller.link() != larger.link() {
         return Err("their families or links differ".into());

@@ -1,5 +1,7 @@
 //! Profile-likelihood intervals.
 
+use std::ops::Range;
+
 use ndarray::Array2;
 use rayon::prelude::*;
 
@@ -19,7 +21,8 @@ impl FitResult {
     ///
     /// A separated coefficient gets one finite limit, or none if its sign is open. A limit stops at
     /// the edge of what the coefficient can be. An aliased one gets NaN. Each limit takes about
-    /// three refits of `data`, which must be the fitted rows.
+    /// three refits of `data`, which must be the fitted rows. After Firth's method the profile is
+    /// that of the penalised likelihood.
     ///
     /// ```
     /// use glmfit::{Data, Family, Glm, ndarray::array};
@@ -32,9 +35,16 @@ impl FitResult {
     /// # Ok::<(), glmfit::Error>(())
     /// ```
     pub fn profile_intervals(&self, data: &Data, level: f64) -> Result<Array2<f64>> {
+        self.profile_some(data, 0..self.names.len(), level)
+    }
+
+    fn profile_some(&self, data: &Data, indices: Range<usize>, level: f64) -> Result<Array2<f64>> {
         Error::check_level(level)?;
+        if self.penalised_log_likelihood().is_some() {
+            return self.on_own_rows(data, |_| self.firth_intervals(data, indices, level));
+        }
         self.refitting(METHOD, data, |fitted| {
-            let each = (0..self.names.len()).into_par_iter();
+            let each = indices.into_par_iter();
             let limits: Vec<_> = each.map(|index| fitted.profile_interval(index, level)).collect();
             Ok(limits.into_iter().collect::<Result<Vec<_>>>()?.into())
         })
@@ -42,18 +52,18 @@ impl FitResult {
 
     /// The [profile limits](Self::profile_intervals) of the one coefficient of this name.
     pub fn profile_interval(&self, data: &Data, name: &str, level: f64) -> Result<[f64; 2]> {
-        Error::check_level(level)?;
         let index = self.names.iter().position(|other| other == name).ok_or_else(|| {
             let known = crate::text::list(&self.names);
             Error::UnknownName { what: "coefficient", name: name.into(), known }
         })?;
-        self.refitting(METHOD, data, |fitted| fitted.profile_interval(index, level))
+        let limits = self.profile_some(data, index..index + 1, level)?;
+        Ok([limits[[0, 0]], limits[[0, 1]]])
     }
 
     /// As [`tidy`](Self::tidy), with [profile limits](Self::profile_intervals). The tests are
-    /// still Wald's.
+    /// those of `tidy`.
     pub fn tidy_profile(&self, data: &Data, level: f64) -> Result<Tidy> {
-        Ok(self.tidy(level)?.with_profile(&self.profile_intervals(data, level)?))
+        Ok(self.tidy_tests(level)?.with_profile(&self.profile_intervals(data, level)?))
     }
 }
 

@@ -16,6 +16,7 @@ pub(super) struct Refit {
 impl FitResult {
     /// Refuses a fit whose deviance is no basis for `method`.
     pub(super) fn check_likelihood_ratio(&self, method: &str) -> Result<()> {
+        self.estimation.check_maximum_likelihood(method)?;
         let second = if self.covariance_kind != Covariance::Model {
             format!(
                 "{} standard errors, since it trusts the family's variance; use Wald's method",

@@ -72,6 +72,9 @@ impl FitResult {
         kind: Covariance,
         root: impl FnOnce(&Information) -> Result<Array2<f64>>,
     ) -> Result<Self> {
+        if kind != Covariance::Model {
+            self.estimation.check_maximum_likelihood("a robust covariance")?;
+        }
         let has_no_residuals = kind != Covariance::Model && self.df_residual() <= 0.0;
         let root = if has_no_residuals || self.warnings.contains(&Warning::Boundary) {
             Array2::from_elem((fitted.basis.plain(), 1), f64::NAN)

@@ -22,14 +22,20 @@ impl FitResult {
     /// # Ok::<(), glmfit::Error>(())
     /// ```
     pub fn tidy(&self, level: f64) -> Result<Tidy> {
-        let table = self.tabulate(&self.names, &self.coefficients, &self.standard_errors, level)?;
+        let table = self.tidy_tests(level)?;
         let Some(profile) = self.estimation.profile() else { return Ok(table) };
-        let expected = "0.95 for a Firth fit's own limits; `profile_intervals` finds others";
+        let expected = "0.95 for a Firth fit's own limits; `tidy_profile` finds others";
         Error::check_option(level == 0.95, "the confidence level", level, expected)?;
-        let mut table = table.with_profile(&profile.limits);
-        let tests = profile.statistics.iter().zip(self.p_values());
-        for (line, (&statistic, p_value)) in table.coefficients.iter_mut().zip(tests) {
-            (line.statistic, line.p_value) = (statistic, p_value);
+        Ok(table.with_profile(&profile.limits))
+    }
+
+    /// The table with the fit's own tests, and Wald limits.
+    pub(super) fn tidy_tests(&self, level: f64) -> Result<Tidy> {
+        let mut table =
+            self.tabulate(&self.names, &self.coefficients, &self.standard_errors, level)?;
+        let tests = self.statistics().into_iter().zip(self.p_values());
+        for (line, test) in table.coefficients.iter_mut().zip(tests) {
+            (line.statistic, line.p_value) = test;
         }
         Ok(table)
     }

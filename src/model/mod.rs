@@ -4,9 +4,9 @@ mod inference;
 mod margins;
 mod predict;
 
-pub(crate) use predict::predict_table;
 #[cfg(feature = "json")]
-pub(crate) use predict::{predict_fields, predict_record};
+pub(crate) use predict::predict_fields;
+pub(crate) use predict::{predict_record, predict_table};
 
 use std::fmt;
 use std::sync::Arc;

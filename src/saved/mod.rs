@@ -21,6 +21,7 @@
 
 mod any;
 mod atomic;
+mod classes;
 mod error;
 mod file;
 mod glm;
@@ -60,7 +61,7 @@ const fn reader<K: Kind>() -> Reader {
 }
 
 /// Every kind that a file can hold.
-const KINDS: &[Reader] = &[reader::<FitResult>()];
+const KINDS: &[Reader] = &[reader::<FitResult>(), reader::<crate::ClassFit>()];
 
 /// Gives a type the methods that save and load it. `$save` makes a [`SavedModel`] of a reference to
 /// it, and `$restore` takes it back out of one.

@@ -5,5 +5,5 @@ write_set <- function(name, package) {
   set <- getExportedValue(package, name)
   write.csv(set, file.path("tests/data", paste0(name, ".csv")), row.names = FALSE)
 }
-for (name in c("airquality", "mtcars", "trees", "warpbreaks")) write_set(name, "datasets")
+for (name in c("airquality", "iris", "mtcars", "trees", "warpbreaks")) write_set(name, "datasets")
 for (name in c("birthwt", "Insurance", "menarche", "Pima.tr", "quine")) write_set(name, "MASS")

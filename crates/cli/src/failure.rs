@@ -54,6 +54,9 @@ impl Failure {
 
 /// The flags that offer a way out. The library's messages do not know them.
 fn hint(error: &Error) -> Option<&'static str> {
+    if let Error::Separation { .. } = error {
+        return Some("--firth gives finite estimates for a response of two classes");
+    }
     let Error::Table(error) = error else { return None };
     Some(match error {
         TableError::StrayCell { cell, expected: ColumnType::Numeric, .. }

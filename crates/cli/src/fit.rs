@@ -3,8 +3,9 @@
 use glmfit::inference::{Glance, Tidy};
 use serde::Serialize;
 
+use crate::classes;
 use crate::failure::Outcome;
-use crate::intervals::Intervals;
+use crate::intervals::{Intervals, Method};
 use crate::model_args::ModelArgs;
 use crate::output::{print, print_json};
 use crate::progress::Progress;
@@ -21,6 +22,8 @@ Examples:
   Claim rates, with an exposure and the largest region as the reference:
     glmfit fit policies.parquet 'claims ~ region + ns(age, df = 4) + offset(log(years))' \\
         --family poisson --reference region
+  Three classes:
+    glmfit fit iris.csv 'Species ~ Sepal.Length' --family multinomial
   Some of the rows, from standard input, to JSON:
     zcat costs.csv.gz | glmfit fit - 'cost ~ .' --family gamma --link log --subset 'cost > 0' --json";
 
@@ -29,23 +32,27 @@ Examples:
 pub struct Args {
     /// Print JSON instead of the summary
     #[arg(long)]
-    json: bool,
+    pub json: bool,
 
     #[command(flatten)]
-    model: ModelArgs,
+    pub model: ModelArgs,
 
     #[command(flatten)]
-    robust: Robust,
+    pub robust: Robust,
 
     #[command(flatten)]
-    intervals: Intervals,
+    pub intervals: Intervals,
 
     #[command(flatten)]
-    saving: SaveArgs,
+    pub saving: SaveArgs,
 }
 
-pub fn run(args: &Args) -> Outcome {
+pub fn run(mut args: Args) -> Outcome {
+    if let Some(kind) = args.model.family.classes() {
+        return classes::run(kind, &args);
+    }
     args.intervals.check(&args.robust)?;
+    args.model.profiles_firth = args.intervals.interval != Some(Method::Wald);
     let progress = Progress::start();
     let (table, model) = args.robust.fit(&args.model, &progress)?;
     let tidy = args.intervals.tidy(&model, &table, &progress)?;

@@ -10,7 +10,7 @@ use crate::robust::Robust;
 
 #[derive(clap::Args)]
 pub struct Intervals {
-    /// How to find the confidence limits [default: wald]
+    /// How to find the confidence limits [default: wald, or profile with --firth]
     #[arg(long, value_name = "METHOD", ignore_case = true, help_heading = "Inference")]
     pub interval: Option<Method>,
 
@@ -46,7 +46,10 @@ impl Intervals {
     }
 
     pub fn tidy(&self, model: &Model, table: &Table, progress: &Progress) -> Outcome<Tidy> {
-        let tidy = if self.interval == Some(Method::Profile) {
+        let is_firth = model.fit().penalised_log_likelihood().is_some();
+        let is_profile = self.interval.map_or(is_firth, |method| method == Method::Profile);
+        // A Firth fit already has its limits at 95%.
+        let tidy = if is_profile && !(is_firth && self.level == 0.95) {
             progress.say("profiling the likelihood");
             model.tidy_profile(table, self.level)?
         } else {

@@ -2,6 +2,7 @@
 
 mod anova;
 mod augment;
+mod classes;
 mod diagnose;
 mod failure;
 mod fit;
@@ -56,7 +57,7 @@ enum Command {
 
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
-        Command::Fit(args) => fit::run(&args),
+        Command::Fit(args) => fit::run(args),
         Command::Anova(args) => anova::run(&args),
         Command::Test(args) => hypotheses::run(&args),
         Command::Margins(args) => margins::run(&args),

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use clap::ValueEnum;
 use glmfit::solver::{GradientDescent, Irls, Lbfgs};
-use glmfit::{Family, Formula, Glm, GlmBuilder, Link, Model, Table};
+use glmfit::{ClassKind, Family, Formula, Glm, GlmBuilder, Link, Model, Table};
 
 use crate::failure::{Failure, Outcome};
 use crate::progress::Progress;
@@ -32,9 +32,17 @@ pub struct ModelArgs {
     #[arg(long, value_name = "P", allow_negative_numbers = true, help_heading = "Model")]
     pub power: Option<f64>,
 
-    /// The negative binomial's shape
+    /// The negative binomial's shape [default: estimated]
     #[arg(long, allow_negative_numbers = true, help_heading = "Model")]
     pub theta: Option<f64>,
+
+    /// Logistic regression by Firth's method, whose estimates stay finite under separation
+    #[arg(long, help_heading = "Model")]
+    pub firth: bool,
+
+    /// Whether a fit by Firth's method is to have its own tests and limits.
+    #[arg(skip)]
+    pub profiles_firth: bool,
 
     /// Prior weights: precisions, or the trials behind a proportion
     #[arg(long, value_name = "COLUMN", help_heading = "Model")]
@@ -77,6 +85,21 @@ pub enum FamilyName {
     Exponential,
     NegativeBinomial,
     Tweedie,
+    Multinomial,
+    OneVersusRest,
+    Ordinal,
+}
+
+impl FamilyName {
+    /// The kind of model, if it is one for several classes.
+    pub fn classes(self) -> Option<ClassKind> {
+        match self {
+            Self::Multinomial => Some(ClassKind::Multinomial),
+            Self::OneVersusRest => Some(ClassKind::OneVersusRest),
+            Self::Ordinal => Some(ClassKind::Ordinal),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -130,12 +153,30 @@ impl ModelArgs {
                 Family::NegativeBinomial { theta: needs(self.theta, "--theta")? }
             }
             FamilyName::Tweedie => Family::Tweedie { power: needs(self.power, "--power")? },
+            FamilyName::Multinomial | FamilyName::OneVersusRest | FamilyName::Ordinal => {
+                return Err(Failure::usage(
+                    "the multinomial, one-versus-rest and ordinal models work only with `glmfit fit` \
+                     and `glmfit predict`",
+                ));
+            }
         })
     }
 
     /// The family, link and solver, with each iteration shown as progress.
     pub fn builder(&self, progress: &Progress) -> Outcome<GlmBuilder> {
-        let builder = Glm::builder(self.family()?);
+        let estimates_theta = self.family == FamilyName::NegativeBinomial && self.theta.is_none();
+        let builder = match estimates_theta && self.power.is_none() {
+            true => Glm::negative_binomial(),
+            false => Glm::builder(self.family()?),
+        };
+        if self.firth && self.family != FamilyName::Binomial {
+            return Err(Failure::usage("--firth is only for --family binomial"));
+        }
+        let builder = match (self.firth, self.profiles_firth) {
+            (true, true) => builder.firth(),
+            (true, false) => builder.firth_wald(),
+            (false, _) => builder,
+        };
         let builder = self.link.iter().cloned().fold(builder, GlmBuilder::link);
         let builder = self.tolerance.into_iter().fold(builder, GlmBuilder::tolerance);
         let builder = self.max_iterations.into_iter().fold(builder, GlmBuilder::max_iterations);

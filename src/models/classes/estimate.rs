@@ -7,8 +7,8 @@ use super::labels::Classes;
 use super::layout::Layout;
 use super::limit::{limits, separating_columns};
 use super::objective::Problem;
-use super::predict::Scores;
 use super::result::ClassFit;
+use super::scores::Scores;
 use super::search::{Maximum, maximise};
 use crate::data::Data;
 use crate::design::Basis;
@@ -65,7 +65,7 @@ pub(super) fn estimate(options: &ClassBuilder, data: &Data, classes: Classes) ->
         fit.null_deviance += null_deviance(&problem, has_intercept)?;
         fit.absorb(&problem, maximum, &aliases)?;
     }
-    Ok(fit)
+    Ok(ClassFit { aliases: aliases.into_iter().collect(), ..fit })
 }
 
 /// The deviance with only the intercepts, if there are any, and the offset.
@@ -97,9 +97,10 @@ impl ClassFit {
             has_intercept,
             has_offset: data.offset.is_some(),
             scores: Scores { finite: Vec::new(), directions: Vec::new() },
+            aliases: Default::default(),
             coefficients: Default::default(),
             standard_errors: Default::default(),
-            covariance: Default::default(),
+            covariance: None,
             deviance: 0.0,
             null_deviance: 0.0,
             nobs: classes.count,
@@ -107,8 +108,7 @@ impl ClassFit {
             iterations: 0,
             warnings: Vec::new(),
         };
-        fit.names = fit.make_names();
-        fit.covariance = Array2::from_elem((fit.names.len(), fit.names.len()), f64::NAN);
+        fit.names = fit.expected_names().collect();
         fit
     }
 
@@ -148,8 +148,10 @@ impl ClassFit {
             covariance.column_mut(index).fill(f64::NAN);
         }
         let own = first..first + shown.len();
-        self.covariance.slice_mut(s![own.clone(), own]).assign(&covariance);
-        self.standard_errors = self.covariance.diag().sqrt();
+        let size = (self.names.len(), self.names.len());
+        let whole = self.covariance.get_or_insert_with(|| Array2::from_elem(size, f64::NAN));
+        whole.slice_mut(s![own.clone(), own]).assign(&covariance);
+        self.standard_errors = whole.diag().sqrt();
         let estimates = shown.iter().map(|&at| raw[at]);
         self.coefficients = self.coefficients.iter().copied().chain(estimates).collect();
 

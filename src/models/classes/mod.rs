@@ -13,14 +13,14 @@ mod model;
 mod objective;
 mod predict;
 mod result;
+mod scores;
 mod search;
 mod separation;
 mod summary;
 
 pub use builder::{ClassBuilder, ClassKind, Multinomial, OneVersusRest, Ordinal};
-pub(crate) use labels::Classes;
 pub(super) use layout::Layout;
 pub use model::ClassModel;
 pub(super) use objective::{Derivatives, Problem};
-pub(crate) use predict::Scores;
 pub use result::ClassFit;
+pub(crate) use scores::Scores;

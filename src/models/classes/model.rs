@@ -6,13 +6,14 @@ use std::sync::Arc;
 use ndarray::Array2;
 
 use super::builder::{ClassBuilder, ClassKind};
-use super::predict::most_probable;
+use super::predict::{into_probabilities, most_probable};
 use super::result::ClassFit;
 use crate::classification::ConfusionMatrix;
-use crate::data::Values;
-use crate::error::{Error, Result, Row};
-use crate::formula::{Encoded, Encoding, Formula, FormulaError, Frame, RowCounts};
-use crate::table::Table;
+use crate::error::{Error, Result};
+use crate::formula::{Encoding, Formula, FormulaError, Frame, RowCounts};
+use crate::inference::prediction::{PredictOptions, Predictions};
+use crate::model::{predict_record, predict_table};
+use crate::table::{Table, Value};
 
 /// A [`ClassFit`], with the encoding that its formula learnt. It keeps none of the data.
 ///
@@ -98,23 +99,19 @@ impl ClassModel {
     /// A row that misses a predictor gets NaN. A level that the model has not seen is an error that
     /// names it and its row.
     pub fn predict(&self, table: &Table) -> Result<Array2<f64>> {
-        let encoded = self.encoding.encode(table)?;
-        encoded.check(table)?;
-        self.predict_encoded(&encoded, table)
+        self.predictions(table, PredictOptions::new()).map(into_probabilities)
     }
 
-    pub(crate) fn predict_encoded(&self, encoded: &Encoded, table: &Table) -> Result<Array2<f64>> {
-        let offset = encoded.offset.as_ref().map(Values::from);
-        let source_row = |index: usize| Row::Number(table.row_number(encoded.rows[index]));
-        let complete = (self.fit.probabilities(&encoded.design, offset.as_ref()))
-            .map_err(|error| error.map_row(source_row))?;
-        let mut all = Array2::from_elem((table.nrows(), complete.ncols()), f64::NAN);
-        encoded
-            .rows
-            .iter()
-            .zip(complete.rows())
-            .for_each(|(&at, row)| all.row_mut(at).assign(&row));
-        Ok(all)
+    /// The probabilities with each row's [`Status`](crate::Status). The options can ask for an empty
+    /// row in place of an error.
+    pub fn predictions(&self, table: &Table, options: PredictOptions) -> Result<Predictions> {
+        predict_table(&self.fit, &self.encoding, table, options)
+    }
+
+    /// The probabilities for one record, whose fields are in the order of the encoding's
+    /// [inputs](Encoding::inputs).
+    pub fn predict_one(&self, record: &[Value<'_>]) -> Result<Vec<f64>> {
+        Ok(predict_record(&self.fit, &self.encoding, record)?.probabilities)
     }
 
     /// The most probable class of each row of a table, or `None` if it misses a predictor.

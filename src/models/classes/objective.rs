@@ -7,7 +7,7 @@ use ndarray::Array2;
 
 use super::labels::Classes;
 use super::layout::Layout;
-use super::predict::Scores;
+use super::scores::Scores;
 use crate::error::Result;
 use crate::linalg::dot;
 use crate::models::{multinomial, ordinal};

@@ -3,10 +3,11 @@
 use ndarray::{Array1, Array2};
 
 use super::builder::ClassKind;
-use super::predict::Scores;
+use super::layout::Layout;
+use super::scores::Scores;
 use crate::distribution::normal;
-use crate::error::{Error, Result};
-use crate::fit::Warning;
+use crate::error::Result;
+use crate::fit::{Aliases, Warning};
 
 /// A fitted multinomial, one-versus-rest or ordinal model. `Display` gives its summary.
 ///
@@ -25,9 +26,10 @@ pub struct ClassFit {
     pub(crate) has_offset: bool,
     /// Raw, and always finite.
     pub(crate) scores: Scores,
+    pub(crate) aliases: Aliases,
     pub(crate) coefficients: Array1<f64>,
     pub(crate) standard_errors: Array1<f64>,
-    pub(crate) covariance: Array2<f64>,
+    pub(crate) covariance: Option<Array2<f64>>,
     pub(crate) deviance: f64,
     pub(crate) null_deviance: f64,
     pub(crate) nobs: f64,
@@ -46,13 +48,27 @@ impl ClassFit {
         }
     }
 
-    pub(crate) fn make_names(&self) -> Vec<String> {
-        let columns = self.columns.iter().cloned();
-        if self.kind == ClassKind::Ordinal {
-            return columns.chain(self.classes.windows(2).map(|pair| pair.join("|"))).collect();
-        }
-        let own = self.has_intercept.then(|| "(Intercept)".to_owned()).into_iter().chain(columns);
-        self.modelled().iter().flat_map(|_| own.clone()).collect()
+    /// What the coefficients must be called, given the columns and the classes.
+    pub(crate) fn expected_names(&self) -> impl Iterator<Item = String> {
+        let is_ordinal = self.kind == ClassKind::Ordinal;
+        let intercept = (self.has_intercept && !is_ordinal).then(|| "(Intercept)".to_owned());
+        let own = intercept.into_iter().chain(self.columns.iter().cloned());
+        let cuts = self.classes.windows(2).filter(move |_| is_ordinal).map(|pair| pair.join("|"));
+        std::iter::repeat_n(own, self.modelled().len().max(1)).flatten().chain(cuts)
+    }
+
+    /// The index of the coefficient that a score has for a raw column, and its sign there.
+    pub(crate) fn place(&self, score: usize, column: usize) -> Option<(usize, f64)> {
+        let absent = usize::from(!self.has_intercept);
+        let (is_ordinal, columns) =
+            (self.kind == ClassKind::Ordinal, self.columns.len() + 1 - absent);
+        let score = score + usize::from(self.kind == ClassKind::OneVersusRest);
+        let layout = Layout { is_ordinal, classes: self.classes.len(), columns };
+        (score > 0 && column >= absent).then(|| layout.place(score, column - absent))
+    }
+
+    pub(crate) fn is_separated(&self) -> bool {
+        self.scores.directions.iter().any(|direction| direction.threshold > 0.0)
     }
 
     /// A coefficient's name after its class, such as `virginica:(Intercept)`.
@@ -64,6 +80,16 @@ impl ClassFit {
     /// Which of the three models this is.
     pub fn kind(&self) -> ClassKind {
         self.kind
+    }
+
+    /// Whether the model has intercepts or cut points.
+    pub fn has_intercept(&self) -> bool {
+        self.has_intercept
+    }
+
+    /// Whether the model was fitted with an offset.
+    pub fn has_offset(&self) -> bool {
+        self.has_offset
     }
 
     /// The labels of the classes, in the order of the predicted probabilities.
@@ -99,9 +125,9 @@ impl ClassFit {
     }
 
     /// The inverse of the observed information, across all the classes. One-versus-rest has NaN
-    /// between one class and another.
-    pub fn covariance(&self) -> &Array2<f64> {
-        &self.covariance
+    /// between one class and another. `None` if the model was saved without it.
+    pub fn covariance(&self) -> Option<&Array2<f64>> {
+        self.covariance.as_ref()
     }
 
     /// z: each estimate over its standard error.
@@ -117,10 +143,8 @@ impl ClassFit {
     /// Estimate ± normal quantile × standard error at a `level` such as 0.95: one row for each
     /// coefficient, holding its lower and upper limits.
     pub fn wald_intervals(&self, level: f64) -> Result<Array2<f64>> {
-        Error::check_level(level)?;
-        let margin = &self.standard_errors * -normal::quantile(0.5 * (1.0 - level));
-        let limits = [&self.coefficients - &margin, &self.coefficients + &margin];
-        Ok(Array2::from_shape_fn((margin.len(), 2), |(index, side)| limits[side][index]))
+        let lines = self.tidy(level)?.coefficients.into_iter();
+        Ok(lines.map(|line| [line.conf_low, line.conf_high]).collect::<Vec<_>>().into())
     }
 
     /// −2 Σ w ln P(the row's own class). For one-versus-rest, the sum of its regressions' deviances.

@@ -61,7 +61,7 @@ pub(super) fn maximise(problem: Problem, settings: &Settings) -> Result<Maximum>
             let (value, factor) = information(&objective, &theta)?;
             let factor = factor.filter(|_| stop == Stop::Converged);
             // A margin whose probability has underflowed can hide only where the information is singular.
-            let root = factor.as_ref().and_then(|factor| factor.accurate_inverse_root(10.0));
+            let root = factor.as_ref().and_then(|factor| factor.accurate_inverse_root(1e7));
             if root.is_none() && !theta.is_empty() {
                 lookout.look(&theta, true)?;
             }

@@ -38,6 +38,9 @@ impl ClassFit {
             aic: self.aic(),
             bic: self.bic(),
             pseudo_r_squared: self.pseudo_r_squared(),
+            theta: None,
+            theta_standard_error: None,
+            penalised_log_likelihood: None,
             iterations: self.iterations,
         }
     }

@@ -6,6 +6,8 @@
 mod objective;
 mod profile;
 
+use std::ops::Range;
+
 use ndarray::Array2;
 
 use self::objective::Penalised;
@@ -62,7 +64,8 @@ impl GlmBuilder {
         }
         self.search(&self.family, data, |search, start| {
             let maximum = Maximum::find(search, start)?;
-            let profile = with_profile.then(|| maximum.profile(0.95, true)).transpose()?;
+            let all = 0..data.x.ncols() + usize::from(self.intercept);
+            let profile = with_profile.then(|| maximum.profile(all, 0.95, true)).transpose()?;
             let (penalty, optimum) = (maximum.penalty(), maximum.into_optimum());
             let mut fit = FitResult::new(self.family.clone(), link, &search.with_null()?, optimum)?;
             let penalised_log_likelihood = fit.log_likelihood + penalty;
@@ -82,12 +85,16 @@ impl FitResult {
     }
 
     /// The limits of the penalised profile, on rows that are known to be the fit's own.
-    pub(crate) fn firth_intervals(&self, data: &Data, level: f64) -> Result<Array2<f64>> {
-        Error::check_level(level)?;
+    pub(crate) fn firth_intervals(
+        &self,
+        data: &Data,
+        indices: Range<usize>,
+        level: f64,
+    ) -> Result<Array2<f64>> {
         let options = crate::Glm::builder(Family::Binomial).intercept(self.has_intercept());
         options.search(&self.family, data, |search, _| {
             let maximum = Maximum::find(search, Some(&self.predictor.coefficients))?;
-            Ok(maximum.profile(level, false)?.limits)
+            Ok(maximum.profile(indices, level, false)?.limits)
         })
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! While one coefficient is held, the penalty stays that of the whole model.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use ndarray::{Array1, Array2, Axis, aview1, s};
@@ -16,8 +17,13 @@ use crate::linalg::{difference, dot};
 use crate::solver::{Control, Curvature, Irls, Objective, Point, Solver, Stop};
 
 impl Maximum<'_> {
-    /// Profiles each coefficient that users see. An aliased one gets NaN.
-    pub(super) fn profile(&self, level: f64, with_tests: bool) -> Result<PenalisedProfile> {
+    /// Profiles some of the coefficients, counted as users see them. An aliased one gets NaN.
+    pub(super) fn profile(
+        &self,
+        indices: Range<usize>,
+        level: f64,
+        with_tests: bool,
+    ) -> Result<PenalisedProfile> {
         let (estimates, root) =
             (self.frame.raw(&self.theta), self.frame.raw_columns(&self.at.root));
         let of_column = |column: usize| {
@@ -35,8 +41,8 @@ impl Maximum<'_> {
             let test = if with_tests { held.test()? } else { f64::NAN };
             Ok([test.max(0.0).sqrt().copysign(estimate), low, high])
         };
-        let shown = usize::from(!self.search.has_intercept)..estimates.len();
-        let lines: Vec<_> = shown.into_par_iter().map(of_column).collect();
+        let first = usize::from(!self.search.has_intercept);
+        let lines: Vec<_> = indices.into_par_iter().map(|index| of_column(first + index)).collect();
         let lines = Array2::from(lines.into_iter().collect::<Result<Vec<_>>>()?);
         let limits = lines.slice(s![.., 1..]).to_owned();
         Ok(PenalisedProfile { statistics: lines.column(0).to_owned(), limits })
