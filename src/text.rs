@@ -72,3 +72,8 @@ pub(crate) fn list(names: &[String]) -> String {
         more => format!("{} and {more} more", shown.join(", ")),
     }
 }
+
+/// A share as a percentage, without the noise of its binary form.
+pub(crate) fn percent(share: f64) -> String {
+    format!("{}%", format!("{:.10}", 100.0 * share).trim_end_matches('0').trim_end_matches('.'))
+}

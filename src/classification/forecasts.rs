@@ -1,6 +1,6 @@
 //! Probabilities of an event beside what happened.
 
-use ndarray::Array2;
+use ndarray::{Array2, ArrayView1};
 
 use super::ConfusionMatrix;
 use crate::data::Values;
@@ -39,6 +39,7 @@ pub struct Forecasts {
     /// By rising probability. None is empty.
     pub(super) groups: Vec<Group>,
     pub(super) labels: [String; 2],
+    log_loss: f64,
 }
 
 impl Forecasts {
@@ -60,6 +61,16 @@ impl Forecasts {
     ) -> Result<Self> {
         let (probabilities, outcomes) = (probabilities.into().0, outcomes.into().0);
         let weights = weights.into().0;
+        Self::from_rows(probabilities.view(), outcomes.view(), weights.view(), |_, p| (-p).ln_1p())
+    }
+
+    /// `log_complement` gives ln(1 − p) from a row's index and its p.
+    pub(super) fn from_rows(
+        probabilities: ArrayView1<f64>,
+        outcomes: ArrayView1<f64>,
+        weights: ArrayView1<f64>,
+        log_complement: impl Fn(usize, f64) -> f64,
+    ) -> Result<Self> {
         Error::check_length("the outcomes", outcomes.len(), probabilities.len(), "probability")?;
         Error::check_length("the weights", weights.len(), probabilities.len(), "probability")?;
 
@@ -85,7 +96,13 @@ impl Forecasts {
             }
             tied
         });
-        Ok(Self { groups, labels: ["0".into(), "1".into()] })
+        let mut forecasts = Self { groups, labels: ["0".into(), "1".into()], log_loss: 0.0 };
+        let loss = |row: usize| {
+            let (y, p) = (outcomes[row], probabilities[row]);
+            cost(weights[row], cost(y, -p.ln()) + cost(1.0 - y, -log_complement(row, p)))
+        };
+        forecasts.log_loss = (0..weights.len()).map(loss).sum::<f64>() / forecasts.total_weight();
+        Ok(forecasts)
     }
 
     /// Names the two classes, in place of `0` and `1`.
@@ -117,26 +134,25 @@ impl Forecasts {
     ///
     /// Probabilities are not clipped: an outcome that was given a probability of 0 makes it infinite.
     pub fn log_loss(&self) -> f64 {
-        self.mean_loss(|p| -p.ln(), |p| -(-p).ln_1p())
+        self.log_loss
     }
 
     /// The mean of y (1 − p)² + (1 − y) p², which is (y − p)² for a single trial.
     pub fn brier_score(&self) -> f64 {
-        self.mean_loss(|p| (1.0 - p).powi(2), |p| p * p)
+        let loss = |&Group { probability: p, events, others }: &Group| {
+            events * (1.0 - p).powi(2) + others * p * p
+        };
+        self.groups.iter().map(loss).sum::<f64>() / self.total_weight()
     }
 
     pub(super) fn total_weight(&self) -> f64 {
         self.groups.iter().map(Group::weight).sum()
     }
+}
 
-    fn mean_loss(&self, of_event: impl Fn(f64) -> f64, of_other: impl Fn(f64) -> f64) -> f64 {
-        // An outcome that never happened costs nothing, even where its loss is infinite.
-        let cost = |weight: f64, loss: f64| if weight > 0.0 { weight * loss } else { 0.0 };
-        let losses = self.groups.iter().map(|&Group { probability, events, others }| {
-            cost(events, of_event(probability)) + cost(others, of_other(probability))
-        });
-        losses.sum::<f64>() / self.total_weight()
-    }
+/// An outcome that never happened costs nothing, even where its loss is infinite.
+fn cost(weight: f64, loss: f64) -> f64 {
+    if weight > 0.0 { weight * loss } else { 0.0 }
 }
 
 /// 1 for the event and 0 otherwise. A tie goes to the event.
@@ -144,12 +160,8 @@ pub(super) fn class_at(threshold: f64, probability: f64) -> usize {
     usize::from(probability >= threshold)
 }
 
-pub(crate) fn check_threshold(threshold: f64) -> Result<()> {
-    if (0.0..=1.0).contains(&threshold) {
-        Ok(())
-    } else {
-        Err(Error::Argument { what: "the threshold", value: threshold, expected: "from 0 to 1" })
-    }
+pub(super) fn check_threshold(threshold: f64) -> Result<()> {
+    Error::check_option((0.0..=1.0).contains(&threshold), "the threshold", threshold, "from 0 to 1")
 }
 
 pub(super) fn check_weight(row: usize, value: f64) -> Result<()> {

@@ -26,6 +26,7 @@ pub struct Report {
     /// The share of the other rows that were predicted not to be events.
     pub specificity: f64,
     /// See [`Forecasts::log_loss`].
+    #[serde(serialize_with = "crate::inference::figure::figure")]
     pub log_loss: f64,
     /// See [`Forecasts::brier_score`].
     pub brier_score: f64,

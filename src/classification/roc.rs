@@ -9,6 +9,7 @@ use super::Forecasts;
 #[non_exhaustive]
 pub struct RocPoint {
     /// One of the probabilities, or ∞ at the point where no row is called an event.
+    #[serde(serialize_with = "crate::inference::figure::figure")]
     pub threshold: f64,
     /// The share of the other rows that are called events: 1 − specificity.
     pub false_positive_rate: f64,

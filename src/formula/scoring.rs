@@ -55,7 +55,7 @@ impl Encoding {
     }
 
     /// The terms were compiled first, so their inputs come before those of the offsets.
-    pub(super) fn inputs_of_terms(&self) -> usize {
+    pub(crate) fn inputs_of_terms(&self) -> usize {
         let inputs = self.variables.iter().flat_map(|variable| variable.program.inputs());
         inputs.max().map_or(0, |last| last + 1)
     }

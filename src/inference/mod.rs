@@ -7,7 +7,7 @@
 mod anova;
 mod clusters;
 mod collinearity;
-mod figure;
+pub(crate) mod figure;
 mod fitted;
 mod glance;
 mod hypothesis;

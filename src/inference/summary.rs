@@ -5,7 +5,9 @@ use std::fmt;
 use super::glance::Glance;
 use super::tidy::Tidy;
 use crate::error::{Error, Result};
+use crate::family::Family;
 use crate::fit::{Estimation, FitResult, Warning};
+use crate::link::Link;
 use crate::text::number;
 
 impl FitResult {
@@ -72,7 +74,25 @@ impl FitResult {
             ),
         };
         let figures = self.glance().lines(Some(dispersion), &self.warnings);
-        format!("Family: {family}, link: {}{method}\n\n{table}\n\n{figures}", self.link())
+        let note = self.high_dimensional_ratio().map_or(String::new(), |ratio| {
+            format!(
+                "\nNote: at p / n = {ratio:.2} the slopes tend to be too large and their intervals too \
+                 narrow.\nThe Sur–Candès correction allows for this: `sur_candes`, or `glmfit debias`."
+            )
+        });
+        format!("Family: {family}, link: {}{method}\n\n{table}\n\n{figures}{note}", self.link())
+    }
+
+    /// p / n for a plain logistic fit to single trials, if the slopes are inflated by about 5% or
+    /// more and are enough in number for the theory of many columns to hold.
+    fn high_dimensional_ratio(&self) -> Option<f64> {
+        let slopes = self.rank.saturating_sub(usize::from(self.has_intercept())) as f64;
+        let is_logistic = self.family == Family::Binomial && *self.link() == Link::Logit;
+        let is_plain = matches!(self.estimation, Estimation::Likelihood) && !self.has_offset();
+        let has_single_trials = self.totals[0] == self.nobs;
+        let is_finite = self.predictor.directions.is_empty();
+        let applies = is_logistic && is_plain && has_single_trials && is_finite;
+        (applies && slopes >= 10.0 && slopes >= 0.05 * self.nobs).then(|| slopes / self.nobs)
     }
 }
 

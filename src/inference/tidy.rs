@@ -9,7 +9,7 @@ use super::figure::figure;
 use crate::distribution::student;
 use crate::error::{Error, Result};
 use crate::fit::Covariance;
-use crate::text::{number, p_value, write_table};
+use crate::text::{number, p_value, percent, write_table};
 
 /// How confidence limits were found.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -130,11 +130,6 @@ impl Tidy {
     pub fn get(&self, term: &str) -> Option<&Coefficient> {
         self.coefficients.iter().find(|line| line.term == term)
     }
-}
-
-/// A share as a percentage, without the noise of its binary form.
-fn percent(share: f64) -> String {
-    format!("{}%", format!("{:.10}", 100.0 * share).trim_end_matches('0').trim_end_matches('.'))
 }
 
 impl fmt::Display for Tidy {

@@ -1,10 +1,24 @@
 //! Pictures of fits, as SVG.
-#![allow(dead_code, unused_imports)]
+//!
+//! [`Plots`] draws a fit against its rows: the curve over one predictor, contours over two, and the
+//! residuals. The functions here draw a table of [`coefficients`], the [`roc`] curve and
+//! [`calibration`] of forecasts, and a solver's [`trace`]. Each gives a [`Picture`].
 
+mod coefficients;
+mod curve;
 pub(crate) mod draw;
 mod forecasts;
 mod picture;
+mod plots;
+mod residuals;
+mod section;
 mod series;
+mod surface;
+mod trace;
+mod variable;
 
+pub use coefficients::coefficients;
 pub use forecasts::{calibration, roc};
 pub use picture::Picture;
+pub use plots::Plots;
+pub use trace::trace;

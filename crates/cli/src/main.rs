@@ -3,6 +3,8 @@
 mod anova;
 mod augment;
 mod classes;
+mod classify;
+mod debias;
 mod diagnose;
 mod failure;
 mod fit;
@@ -11,6 +13,7 @@ mod intervals;
 mod margins;
 mod model_args;
 mod output;
+mod plot;
 mod predict;
 mod progress;
 mod report;
@@ -53,6 +56,12 @@ enum Command {
     Diagnose(diagnose::Args),
     /// Predict each row of a file from a saved model, as CSV
     Predict(predict::Args),
+    /// Measure how well a binomial model classifies, or label each row
+    Classify(classify::Args),
+    /// Correct a logistic regression with many columns (Sur and Candès)
+    Debias(debias::Args),
+    /// Draw a picture of a fit, as SVG
+    Plot(plot::Args),
 }
 
 fn main() -> ExitCode {
@@ -64,6 +73,9 @@ fn main() -> ExitCode {
         Command::Augment(args) => augment::run(&args),
         Command::Diagnose(args) => diagnose::run(&args),
         Command::Predict(args) => predict::run(&args),
+        Command::Classify(args) => classify::run(&args),
+        Command::Debias(args) => debias::run(&args),
+        Command::Plot(args) => plot::run(args),
     };
     outcome.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
 }

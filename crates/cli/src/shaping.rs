@@ -29,7 +29,7 @@ pub struct Shaping {
     pub lump: Vec<(String, f64)>,
 }
 
-fn assignment(text: &str) -> Result<(String, String), &'static str> {
+pub fn assignment(text: &str) -> Result<(String, String), &'static str> {
     let (name, value) = text.split_once('=').ok_or("put = between the column and its setting")?;
     Ok((name.trim().into(), value.trim().into()))
 }

@@ -45,6 +45,11 @@ fn delimiter(text: &str) -> Result<u8, &'static str> {
 }
 
 impl Source {
+    /// Another file, to be read in the same way.
+    pub fn with_data(&self, data: PathBuf) -> Self {
+        Self { data, missing: self.missing.clone(), ..*self }
+    }
+
     pub fn is_parquet(&self) -> bool {
         let extension = self.data.extension().unwrap_or_default();
         extension.eq_ignore_ascii_case("parquet") || extension.eq_ignore_ascii_case("pq")

@@ -123,7 +123,7 @@ fn draw_ticks(canvas: &mut Canvas, frame: &Frame, y_ticks: &[(f64, String)]) {
 fn draw_legend(canvas: &mut Canvas, chart: &Chart, page: Area) -> f64 {
     let (mut x, mut y) = (f64::INFINITY, page.top + 9.0);
     for (name, key) in &chart.legend {
-        let name = LEGEND.fit(name, page.width().min(320.0) - KEY_WIDTH);
+        let name = LEGEND.fit(name, page.width().min(400.0) - KEY_WIDTH);
         let width = KEY_WIDTH + LEGEND.width(&name);
         if x + width > page.right {
             (x, y) = (page.left, y + LINE);

@@ -1,0 +1,115 @@
+//! Classes and forecasts from a binomial fit.
+
+use ndarray::Array1;
+
+use super::Forecasts;
+use super::forecasts::{check_threshold, check_weight, class_at};
+use crate::data::Data;
+use crate::design::Design;
+use crate::error::{Error, Result};
+use crate::fit::FitResult;
+use crate::link::LinkFunction;
+use crate::model::Model;
+use crate::table::Table;
+
+impl FitResult {
+    /// 1 for each row of `x` whose probability is at least `threshold`, and 0 for the others.
+    pub fn predict_class<'a>(
+        &self,
+        x: impl Into<Design<'a>>,
+        threshold: f64,
+    ) -> Result<Array1<f64>> {
+        self.check_two_classes("predicting classes")?;
+        check_threshold(threshold)?;
+        Ok(self.predict(x)?.mapv(|probability| class_at(threshold, probability) as f64))
+    }
+
+    /// The fit's probabilities for some rows beside their outcomes: those it was fitted to, or others.
+    ///
+    /// A row counts for its weight × its trials × its frequency.
+    pub fn forecasts(&self, data: &Data) -> Result<Forecasts> {
+        self.check_two_classes("measuring classification")?;
+        let eta = self.link_of_rows(data)?;
+        let weights = data.row_weights()?;
+        let probabilities = self.predictor.invert(eta.clone());
+        // A probability that has rounded to 1 has lost the size of its complement.
+        let log_complement = |row, _| LinkFunction::complement(self.link(), eta[row]).ln();
+        Forecasts::from_rows(probabilities.view(), data.y(), weights.view(), log_complement)
+    }
+
+    pub(crate) fn check_two_classes(&self, what: &str) -> Result<()> {
+        if self.family().is_binomial() {
+            return Ok(());
+        }
+        let second = format!("the {} family; it needs a binomial fit", self.family());
+        Err(Error::Combination { first: what.into(), second })
+    }
+
+    /// η for each row, with its offset. That of a row of weight zero may be NaN.
+    pub(crate) fn link_of_rows(&self, data: &Data) -> Result<Array1<f64>> {
+        data.check_shapes()?;
+        if self.has_offset() && data.offset.is_none() {
+            return Err(Error::OffsetNeeded);
+        }
+        let eta = self.predictor.linear_predictor(&data.x, data.offset.as_ref())?;
+        let weights = data.row_weights()?;
+        if eta.iter().zip(&weights).any(|(eta, &weight)| eta.is_nan() && weight > 0.0) {
+            data.check_predictors()?;
+        }
+        Ok(eta)
+    }
+}
+
+impl Data<'_> {
+    /// Each row's weight × trials × frequency.
+    pub(crate) fn row_weights(&self) -> Result<Array1<f64>> {
+        let mut product = Array1::ones(self.nrows());
+        for factor in [&self.weights, &self.trials, &self.frequencies].into_iter().flatten() {
+            factor.0.iter().enumerate().try_for_each(|(row, &value)| check_weight(row, value))?;
+            product *= &factor.0;
+        }
+        Ok(product)
+    }
+}
+
+impl Model {
+    /// The class of each row, in the response's own labels: the [event](Self::event) where its
+    /// probability is at least `threshold`. A row that misses a predictor gets `None`.
+    ///
+    /// ```
+    /// use glmfit::{Family, Glm, Table};
+    ///
+    /// let trial = Table::new()
+    ///     .with("dose", [1, 2, 3, 4])?
+    ///     .with("outcome", ["ill", "well", "ill", "well"])?;
+    /// let model = Glm::builder(Family::Binomial).fit_formula("outcome ~ dose", &trial)?;
+    /// let patients = Table::new().with("dose", [Some(1), None, Some(5)])?;
+    /// assert_eq!(model.predict_class(&patients, 0.5)?, [Some("ill"), None, Some("well")]);
+    /// # Ok::<(), glmfit::Error>(())
+    /// ```
+    pub fn predict_class(&self, table: &Table, threshold: f64) -> Result<Vec<Option<&str>>> {
+        self.fit().check_two_classes("predicting classes")?;
+        check_threshold(threshold)?;
+        let labels = self.class_labels();
+        let label = |&p: &f64| (!p.is_nan()).then(|| labels[class_at(threshold, p)]);
+        Ok(self.predict(table)?.iter().map(label).collect())
+    }
+
+    /// The model's probabilities for the complete rows of a table beside their outcomes.
+    pub fn forecasts(&self, table: &Table) -> Result<Forecasts> {
+        let frame = self.frame(table)?;
+        let forecasts = self.fit().forecasts(frame.data());
+        let forecasts = forecasts.map_err(|error| error.map_row(|row| frame.source_row(row)))?;
+        let [other, event] = self.class_labels();
+        Ok(forecasts.labels(other, event))
+    }
+
+    /// The other class, then the event.
+    pub(crate) fn class_labels(&self) -> [&str; 2] {
+        match self.encoding().response_levels() {
+            Some([other, event]) => [other, event],
+            _ if self.encoding().has_trials() => ["failure", "success"],
+            _ => ["0", "1"],
+        }
+    }
+}
