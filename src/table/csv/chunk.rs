@@ -15,6 +15,8 @@ pub(super) struct Plan {
     pub width: usize,
     pub missing: Vec<String>,
     pub keep_empty_rows: bool,
+    /// See [`Records::empty_line`].
+    pub empty_line: Option<u8>,
     pub columns: Vec<PlannedColumn>,
 }
 
@@ -92,6 +94,7 @@ impl Plan {
         };
         let mut parts: Vec<Part> = self.columns.iter().map(part).collect();
         let mut records = Records::new(bytes, self.delimiter);
+        records.empty_line = self.empty_line;
         let (mut rows, mut ragged, mut ends_with_total_label) = (0, None, false);
         while let Some(record) = records.next() {
             if record.is_blank() && !(self.keep_empty_rows && record.len() == self.width) {

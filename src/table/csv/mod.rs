@@ -89,7 +89,8 @@ impl CsvOptions {
     }
 
     /// Keeps rows of bare delimiters as rows of missing cells, so that results line up with the
-    /// file. By default they are skipped. Lines with nothing on them always are.
+    /// file. By default they are skipped. A line with nothing on it is such a row only in a file
+    /// of one column.
     #[must_use]
     pub fn keep_empty_rows(mut self, keep: bool) -> Self {
         self.keep_empty_rows = keep;

@@ -25,6 +25,8 @@ pub(super) struct Records<'a> {
     pub consumed: usize,
     /// Whether the text ended inside a row.
     pub unfinished: bool,
+    /// The byte that starts a line break, if an empty line is a row of one empty cell.
+    pub empty_line: Option<u8>,
     cells: Vec<Range<usize>>,
     /// The parser's output.
     unquoted: Vec<u8>,
@@ -42,13 +44,18 @@ impl<'a> Records<'a> {
     pub fn new(text: &'a [u8], delimiter: u8) -> Self {
         let parser = csv_core::ReaderBuilder::new().delimiter(delimiter).build();
         let (cells, unquoted, ends) = (Vec::new(), vec![0; 1024], vec![0; 64]);
-        Self { parser, text, delimiter, consumed: 0, unfinished: false, cells, unquoted, ends }
+        Self { parser, text, delimiter, consumed: 0, unfinished: false, empty_line: None, cells, unquoted, ends }
     }
 
     #[inline]
     pub fn next(&mut self) -> Option<Record<'_>> {
         while matches!(self.text.get(self.consumed)?, b'\n' | b'\r') {
             self.consumed += 1;
+            if self.empty_line == Some(self.text[self.consumed - 1]) {
+                self.cells.clear();
+                self.cells.push(0..0);
+                return Some(Record { bytes: self.text, cells: &self.cells });
+            }
         }
         if let Some(end) = self.split_plain_row() {
             self.consumed = end;

@@ -50,7 +50,7 @@ impl<R: Read> Source<R> {
         if !self.ended {
             let mut wave = self.reader.by_ref().take(WAVE_BYTES as u64);
             self.ended = wave.read_to_end(&mut self.text).map_err(unreadable)? < WAVE_BYTES;
-            if self.ended {
+            if self.ended && self.text.last().is_some_and(|last| !b"\r\n".contains(last)) {
                 self.text.push(b'\n');
             }
         }
@@ -65,6 +65,8 @@ impl<R: Read> Scanner<R> {
         let mut source = Source { reader, text: Vec::new(), ended: false };
         source.fill()?;
         let layout = Layout::of(&source.text, options)?;
+        // The parser ends a row at the first byte of its line break.
+        let line_break = source.text[layout.body - 1];
         source.text.drain(..layout.body);
         let (columns, unread) = choose_columns(&layout, options)?;
         let gathered = columns.iter().map(|_| Gathered::default()).collect();
@@ -74,6 +76,7 @@ impl<R: Read> Scanner<R> {
             width: layout.header.len(),
             missing: options.missing.clone(),
             keep_empty_rows: options.keep_empty_rows,
+            empty_line: (options.keep_empty_rows && layout.header.len() == 1).then_some(line_break),
             columns,
         };
         let (earlier_rows, rows, lost_spellings, ends_with_total_label) = (0, 0, false, false);
