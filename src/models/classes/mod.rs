@@ -12,6 +12,7 @@ mod limit;
 mod model;
 mod objective;
 mod predict;
+mod record;
 mod result;
 mod scores;
 mod search;

@@ -1,7 +1,6 @@
 //! The probabilities of the classes, and the most probable one, for new rows.
 
 use ndarray::{Array1, Array2, ArrayView1};
-use sprs::CsMat;
 
 use super::builder::ClassKind;
 use super::result::ClassFit;
@@ -125,14 +124,7 @@ impl Scorer for ClassFit {
     }
 
     fn score_row(&self, row: &[(usize, f64)], offset: f64) -> Score {
-        let (shape, (columns, values)) = ((1, self.columns.len()), row.iter().copied().unzip());
-        let x = CsMat::new_from_unsorted(shape, vec![0, row.len()], columns, values)
-            .expect("a row has each of the model's columns at most once");
-        let all = self.scores.probabilities(self.kind, &x.into(), Some(&(&[offset]).into()));
-        Score {
-            mean: f64::NAN,
-            probabilities: all.row(0).to_vec(),
-            status: self.status(all.row(0)),
-        }
+        let probabilities = self.scores.of_row(self.kind, row, offset);
+        Score { mean: f64::NAN, status: self.status((&probabilities).into()), probabilities }
     }
 }
