@@ -55,7 +55,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         println!("\n{request}\n{}", answer(&model, &request));
 
         // Fields in the order of the inputs need no look-up by name.
-        let record: Vec<_> = model.inputs().iter().map(|input| field(&request, input.name())).collect();
+        let record: Vec<_> =
+            model.inputs().iter().map(|input| field(&request, input.name())).collect();
         let (start, repeats) = (Instant::now(), 100_000);
         (0..repeats).for_each(|_| _ = black_box(model.predict_one(black_box(&record))));
         println!("{:?} a record", start.elapsed() / repeats);

@@ -64,3 +64,8 @@ pub use text::printable;
 #[doc = include_str!("../docs/tables.md")]
 #[doc = include_str!("../docs/formulas.md")]
 struct TablesAndFormulasManual;
+
+#[cfg(all(doctest, feature = "csv", feature = "json"))]
+#[doc = include_str!("../docs/prediction.md")]
+#[doc = include_str!("../docs/saved-models.md")]
+struct PredictionManual;
