@@ -1,0 +1,106 @@
+//! Times glmfit or the `glmm` crate: `glmfit-peers CONTESTANT DESCRIPTION`. Prints JSON.
+
+use std::error::Error;
+use std::hint::black_box;
+use std::time::{Duration, Instant};
+
+use glmfit::ndarray::{Array2, Axis, ShapeBuilder, concatenate};
+use glmfit::{Family, FitResult, Glm, GlmBuilder, Link, Table};
+use serde_json::{Value, json};
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+/// The least seconds of at least two runs that fill at least two seconds, and the result.
+fn best_time<T>(mut call: impl FnMut() -> T) -> (f64, T) {
+    let began = Instant::now();
+    let (mut best, mut runs) = (Duration::MAX, 0);
+    loop {
+        let start = Instant::now();
+        let result = black_box(call());
+        best = best.min(start.elapsed());
+        runs += 1;
+        if runs >= 2 && began.elapsed().as_secs() >= 2 {
+            return (best.as_secs_f64(), result);
+        }
+    }
+}
+
+/// A workload's description, as `workloads.py` writes it.
+struct Work(Value);
+
+impl Work {
+    fn text(&self, key: &str) -> Result<&str> {
+        Ok(self.0[key].as_str().ok_or_else(|| format!("the description has no {key}"))?)
+    }
+
+    fn doubles(&self, key: &str) -> Result<Vec<f64>> {
+        let bytes = std::fs::read(self.text(key)?)?;
+        Ok(bytes.as_chunks().0.iter().map(|&chunk| f64::from_le_bytes(chunk)).collect())
+    }
+
+    fn rows(&self) -> Result<(Array2<f64>, Vec<f64>)> {
+        let (x, y) = (self.doubles("x")?, self.doubles("y")?);
+        Ok((Array2::from_shape_vec((y.len(), x.len() / y.len()), x)?, y))
+    }
+
+    fn builder(&self) -> Result<GlmBuilder> {
+        let family: Family = self.text("family")?.parse()?;
+        let link = if family.is_binomial() { Link::Logit } else { Link::Log };
+        Ok(Glm::builder(family).link(link))
+    }
+}
+
+fn report(seconds: f64, fit: &FitResult) -> Value {
+    let (coefficients, scales) = (fit.coefficients().to_vec(), fit.standard_errors().to_vec());
+    json!({ "seconds": seconds, "coefficients": coefficients, "scales": scales })
+}
+
+fn matrix(work: &Work, column_major: bool) -> Result<Value> {
+    let (rows, y) = work.rows()?;
+    let mut x = Array2::zeros(rows.dim().set_f(column_major));
+    x.assign(&rows);
+    if work.0.get("penalties").is_some() {
+        return Err("the lasso workloads do not time glmfit yet".into());
+    }
+    let builder = work.builder()?;
+    let (seconds, fit) = best_time(|| builder.fit(&x, &y));
+    Ok(report(seconds, &fit?))
+}
+
+fn table(work: &Work) -> Result<Value> {
+    let table = Table::read_csv(work.text("csv")?)?;
+    let (builder, formula) = (work.builder()?, work.text("formula")?);
+    let (seconds, model) = best_time(|| builder.fit_formula(formula, &table));
+    Ok(report(seconds, model?.fit()))
+}
+
+fn glmm(work: &Work) -> Result<Value> {
+    let (x, y) = work.rows()?;
+    let x = concatenate![Axis(1), Array2::ones((y.len(), 1)), x];
+    let by_row: Vec<f64> = x.iter().copied().collect();
+    let model = glmm::ModelSpec::fixed(match work.text("family")? {
+        "binomial" => glmm::Family::Binomial { link: glmm::BinomialLink::Logit },
+        "poisson" => glmm::Family::Poisson { link: glmm::PoissonLink::Log },
+        _ => glmm::Family::Gamma { link: glmm::GammaLink::Log },
+    });
+    let (data, options) = (glmm::Data::new(&by_row, &y, y.len(), x.ncols()), Default::default());
+    let (seconds, fit) = best_time(|| glmm::fit(&data, &model, &options));
+    Ok(json!({ "seconds": seconds, "coefficients": fit?.beta(), "version": "0.9.4" }))
+}
+
+fn main() -> Result<()> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let [contestant, description] = &arguments[..] else {
+        return Err("usage: glmfit-peers CONTESTANT DESCRIPTION".into());
+    };
+    let work = Work(serde_json::from_str(description)?);
+    let result = match contestant.as_str() {
+        "row-major" => matrix(&work, false),
+        "column-major" => matrix(&work, true),
+        "table" => table(&work),
+        "glmm" => glmm(&work),
+        other => Err(format!("no contestant is called {other}").into()),
+    };
+    println!("{}", result?);
+    Ok(())
+}
