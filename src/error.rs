@@ -137,6 +137,33 @@ pub enum Error {
     )]
     NotConverged { stop: Stop, last: Iterate, trace: Vec<Iterate> },
 
+    /// A penalised fit ended short of the optimum.
+    #[error("the fit did not converge at the penalty {lambda}: the solver {stop}")]
+    PenaltyNotConverged { lambda: f64, stop: Stop },
+
+    /// The coefficients that have no penalty run to infinity.
+    #[error(
+        "separation: {}, so the penalised fit has no optimum",
+        if columns.is_empty() {
+            "the response is at the same end of its range on every row".into()
+        } else {
+            format!("there is no penalty to keep {} finite", list(columns))
+        }
+    )]
+    UnpenalisedSeparation { columns: Vec<String> },
+
+    /// Every penalty gives the same fit.
+    #[error("there is no path to follow: no column with a penalty can change the fit")]
+    NoPath,
+
+    /// The training rows of a fold lack a class.
+    #[error("no row has the class `{}`", printable(class))]
+    AbsentClass { class: String },
+
+    /// The rows left when one fold of a cross-validation was held out could not be fitted.
+    #[error("with fold {fold} held out, {source}")]
+    Fold { fold: usize, source: Box<Error> },
+
     /// The observer ended the fit.
     #[error("the fit was cancelled at iteration {}", last.iteration)]
     Cancelled { last: Iterate },

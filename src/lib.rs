@@ -52,6 +52,7 @@ pub use model::Model;
 pub use models::classes::{
     ClassBuilder, ClassFit, ClassKind, ClassModel, Multinomial, OneVersusRest, Ordinal,
 };
+pub use models::penalised::{self, ElasticNet, PenalisedFit};
 pub use models::sur_candes;
 #[cfg(feature = "json")]
 pub use saved::{SavedError, SavedModel};

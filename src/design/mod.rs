@@ -1,13 +1,20 @@
 //! The predictors: dense, categorical and sparse columns behind a few products.
 
 mod basis;
+mod column;
+mod columns;
+mod cross;
 mod gram;
 mod load;
 mod matrix;
 mod panel;
 mod quadratic;
+mod sketch;
 
 pub(crate) use basis::Basis;
+pub(crate) use column::{Column, add_column_products, add_columns};
+pub(crate) use columns::{Columns, Scaling};
+pub(crate) use cross::cross_products;
 pub(crate) use gram::Gram;
 pub(crate) use load::Storage;
 pub(crate) use matrix::CowArray;

@@ -5,4 +5,5 @@ mod firth;
 pub(crate) mod multinomial;
 mod negative_binomial;
 mod ordinal;
+pub mod penalised;
 pub mod sur_candes;

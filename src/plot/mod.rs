@@ -8,6 +8,7 @@ mod coefficients;
 mod curve;
 pub(crate) mod draw;
 mod forecasts;
+mod penalised;
 mod picture;
 mod plots;
 mod residuals;
@@ -19,6 +20,7 @@ mod variable;
 
 pub use coefficients::coefficients;
 pub use forecasts::{calibration, roc};
+pub use penalised::{path, validation};
 pub use picture::Picture;
 pub use plots::Plots;
 pub use trace::trace;

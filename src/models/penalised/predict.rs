@@ -1,0 +1,162 @@
+//! Predictions of a penalised fit.
+
+use std::sync::LazyLock;
+
+use ndarray::{Array1, Array2};
+
+use super::fit::{Description, Outcome, PenalisedFit};
+use crate::data::Values;
+use crate::design::Design;
+use crate::error::{Error, Result};
+use crate::family::Family;
+use crate::fit::{Aliases, Predictor};
+use crate::inference::prediction::{
+    MeanModel, PredictOptions, Predictions, Score, Scorer, Status, predict_rows,
+};
+use crate::models::classes::{ClassKind, Scores};
+use crate::table::Table;
+
+/// The coefficients as the unpenalised models hold theirs.
+#[derive(Clone, Debug)]
+pub(super) enum Engine {
+    Mean(Family, Predictor),
+    Classes(Scores),
+}
+
+impl Engine {
+    pub fn new(description: &Description, coefficients: &[f64]) -> Self {
+        let (&Description { has_intercept, has_offset, .. }, width) =
+            (description, description.width());
+        let raw = |k: usize| {
+            [&[0.0][usize::from(has_intercept)..], &coefficients[k * width..][..width]].concat()
+        };
+        match &description.outcome {
+            Outcome::Mean(family, link) => Self::Mean(
+                family.clone(),
+                Predictor {
+                    link: link.clone(),
+                    has_intercept,
+                    has_offset,
+                    coefficients: raw(0),
+                    directions: Vec::new(),
+                    aliases: Aliases::default(),
+                },
+            ),
+            Outcome::Classes(classes) => Self::Classes(Scores {
+                finite: (0..classes.len()).map(raw).collect(),
+                directions: Vec::new(),
+            }),
+        }
+    }
+}
+
+impl PenalisedFit {
+    /// The mean of each row of `x`. A model with an offset needs
+    /// [`predict_with_offset`](Self::predict_with_offset) or [`predict_rate`](Self::predict_rate).
+    pub fn predict<'a>(&self, x: impl Into<Design<'a>>) -> Result<Array1<f64>> {
+        means(self.predictions(x, None, PredictOptions::new())?)
+    }
+
+    /// The mean of each row of `x` at its offset.
+    pub fn predict_with_offset<'a>(
+        &self,
+        x: impl Into<Design<'a>>,
+        offset: impl Into<Values<'a>>,
+    ) -> Result<Array1<f64>> {
+        means(self.predictions(x, Some(offset.into()), PredictOptions::new())?)
+    }
+
+    /// The mean of each row of `x` at an offset of zero: the rate for one unit of exposure.
+    pub fn predict_rate<'a>(&self, x: impl Into<Design<'a>>) -> Result<Array1<f64>> {
+        means(self.predictions(x, None, PredictOptions::new().rate())?)
+    }
+
+    /// For a multinomial model, a row for each row of `x` and a column for each class.
+    pub fn predict_probabilities<'a>(&self, x: impl Into<Design<'a>>) -> Result<Array2<f64>> {
+        match self.predictions(x, None, PredictOptions::new())? {
+            Predictions::Classes { probabilities, .. } => Ok(probabilities),
+            Predictions::Means(_) => Err(refusal("class probabilities", "a model of one mean")),
+        }
+    }
+
+    /// Means with their linear predictors, or class probabilities, each row with its status.
+    pub fn predictions<'a>(
+        &self,
+        x: impl Into<Design<'a>>,
+        offset: Option<Values<'a>>,
+        options: PredictOptions,
+    ) -> Result<Predictions> {
+        if offset.is_some() && self.classes().is_some() {
+            return Err(refusal("an offset", "the multinomial model"));
+        }
+        predict_rows(self, &x.into(), offset.as_ref(), options)
+    }
+
+    /// As [`predictions`](Self::predictions), for the rows of a table and a model with a formula.
+    pub fn predict_table(&self, table: &Table, options: PredictOptions) -> Result<Predictions> {
+        let encoding = self.encoding().ok_or_else(|| refusal("a table", "a fit to arrays"))?;
+        crate::model::predict_table(self, encoding, table, options)
+    }
+}
+
+fn means(predictions: Predictions) -> Result<Array1<f64>> {
+    predictions.means().ok_or_else(|| refusal("a prediction of means", "the multinomial model"))
+}
+
+fn refusal(first: &str, second: &str) -> Error {
+    Error::Combination { first: first.into(), second: second.into() }
+}
+
+impl Scorer for PenalisedFit {
+    fn columns(&self) -> &[String] {
+        &self.description.columns
+    }
+
+    fn has_offset(&self) -> bool {
+        self.description.has_offset
+    }
+
+    fn aliases(&self) -> &Aliases {
+        static NONE: LazyLock<Aliases> = LazyLock::new(Aliases::default);
+        &NONE
+    }
+
+    fn classes(&self) -> Option<&[String]> {
+        self.description.classes()
+    }
+
+    fn score_rows(
+        &self,
+        x: &Design,
+        offset: Option<&Values>,
+        _: Option<f64>,
+    ) -> Result<Predictions> {
+        Ok(match &self.engine {
+            Engine::Mean(family, predictor) => Predictions::Means(
+                MeanModel { family, predictor, root: None }.rows(x, offset, None)?,
+            ),
+            Engine::Classes(scores) => Predictions::Classes {
+                probabilities: scores.probabilities(ClassKind::Multinomial, x, None),
+                statuses: vec![Status::Ordinary; x.nrows()],
+            },
+        })
+    }
+
+    fn score_row(&self, row: &[(usize, f64)], offset: f64) -> Score {
+        match &self.engine {
+            Engine::Mean(family, predictor) => {
+                MeanModel { family, predictor, root: None }.row(row, offset)
+            }
+            Engine::Classes(scores) => {
+                let mut x = Array2::zeros((1, self.description.columns.len()));
+                row.iter().for_each(|&(column, value)| x[[0, column]] += value);
+                let probabilities = scores.probabilities(ClassKind::Multinomial, &x.into(), None);
+                Score {
+                    mean: f64::NAN,
+                    probabilities: probabilities.into_iter().collect(),
+                    status: Status::Ordinary,
+                }
+            }
+        }
+    }
+}
