@@ -62,7 +62,8 @@ const fn reader<K: Kind>() -> Reader {
 }
 
 /// Every kind that a file can hold.
-const KINDS: &[Reader] = &[reader::<FitResult>(), reader::<crate::ClassFit>(), reader::<crate::PenalisedFit>()];
+const KINDS: &[Reader] =
+    &[reader::<FitResult>(), reader::<crate::ClassFit>(), reader::<crate::PenalisedFit>()];
 
 /// Gives a type the methods that save and load it. `$save` makes a [`SavedModel`] of a reference to
 /// it, and `$restore` takes it back out of one.

@@ -8,6 +8,7 @@ use crate::failure::Outcome;
 use crate::intervals::{Intervals, Method};
 use crate::model_args::ModelArgs;
 use crate::output::{print, print_json};
+use crate::penalised::{self, NetArgs};
 use crate::progress::Progress;
 use crate::report::Report;
 use crate::robust::Robust;
@@ -45,9 +46,20 @@ pub struct Args {
 
     #[command(flatten)]
     pub saving: SaveArgs,
+
+    /// Fit the elastic net with this λ. `glmfit path` helps to choose one
+    #[arg(long, value_name = "LAMBDA", allow_negative_numbers = true, help_heading = "Penalty")]
+    pub penalty: Option<f64>,
+
+    #[command(flatten)]
+    pub net: NetArgs,
 }
 
 pub fn run(mut args: Args) -> Outcome {
+    if let Some(lambda) = args.penalty {
+        return penalised::run(lambda, &args);
+    }
+    args.net.check_absent()?;
     if let Some(kind) = args.model.family.classes() {
         return classes::run(kind, &args);
     }

@@ -13,6 +13,8 @@ mod intervals;
 mod margins;
 mod model_args;
 mod output;
+mod path;
+mod penalised;
 mod plot;
 mod predict;
 mod progress;
@@ -44,6 +46,8 @@ Examples:
 enum Command {
     /// Fit a model and print its summary
     Fit(fit::Args),
+    /// Follow a ridge, lasso or elastic net path, and choose its penalty by cross-validation
+    Path(path::Args),
     /// Test a model's terms by analysis of deviance, or compare nested models
     Anova(anova::Args),
     /// Test linear hypotheses about the coefficients
@@ -67,6 +71,7 @@ enum Command {
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Fit(args) => fit::run(args),
+        Command::Path(args) => path::run(&args),
         Command::Anova(args) => anova::run(&args),
         Command::Test(args) => hypotheses::run(&args),
         Command::Margins(args) => margins::run(&args),

@@ -20,6 +20,7 @@ mod separation;
 mod summary;
 
 pub use builder::{ClassBuilder, ClassKind, Multinomial, OneVersusRest, Ordinal};
+pub(super) use labels::Classes;
 pub(super) use layout::Layout;
 pub use model::ClassModel;
 pub(super) use objective::{Derivatives, Problem};

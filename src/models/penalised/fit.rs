@@ -57,6 +57,11 @@ impl Description {
         column.checked_sub(1).map_or("(Intercept)", |column| &self.columns[column])
     }
 
+    pub(super) fn names(&self) -> Vec<&str> {
+        let columns = usize::from(!self.has_intercept)..=self.columns.len();
+        columns.map(|column| self.name(column)).collect()
+    }
+
     pub(super) fn full_name(&self, at: Coordinate) -> String {
         let class = self.classes().map(|classes| format!("{}: ", classes[at.predictor]));
         class.unwrap_or_default() + self.name(at.column)
@@ -123,8 +128,7 @@ impl PenalisedFit {
 
     /// The name of each coefficient of one linear predictor.
     pub fn names(&self) -> Vec<&str> {
-        let columns = usize::from(!self.has_intercept())..=self.description.columns.len();
-        columns.map(|column| self.description.name(column)).collect()
+        self.description.names()
     }
 
     /// The coefficient of this name. A multinomial model's has its class in front: `setosa: width`.

@@ -63,7 +63,7 @@ pub(super) fn pair_weights(curvatures: &[Aligned], k: usize, c: usize) -> Cow<'_
     let weight = |row: usize| {
         let others = curvatures.iter().enumerate().filter(|&(other, _)| other != k);
         let (own, rest) = (curvatures[k][row], others.map(|(_, other)| other[row]).sum::<f64>());
-        own.times(own / (own + rest) * if k == c { rest } else { -curvatures[c][row] })
+        own.times(if k == c { rest } else { -curvatures[c][row] } / (own + rest))
     };
     (0..curvatures[0].len()).map(weight).collect()
 }

@@ -61,6 +61,21 @@ impl Path {
         self.steps.iter().map(count).collect()
     }
 
+    /// As [`PenalisedFit::names`].
+    pub fn names(&self) -> Vec<&str> {
+        self.description.names()
+    }
+
+    /// As [`PenalisedFit::classes`].
+    pub fn classes(&self) -> Option<&[String]> {
+        self.description.classes()
+    }
+
+    /// As [`PenalisedFit::warnings`].
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+
     /// The Newton steps that each λ took.
     pub fn iterations(&self) -> Vec<usize> {
         self.steps.iter().map(|step| step.iterations).collect()

@@ -148,14 +148,8 @@ impl Scorer for PenalisedFit {
                 MeanModel { family, predictor, root: None }.row(row, offset)
             }
             Engine::Classes(scores) => {
-                let mut x = Array2::zeros((1, self.description.columns.len()));
-                row.iter().for_each(|&(column, value)| x[[0, column]] += value);
-                let probabilities = scores.probabilities(ClassKind::Multinomial, &x.into(), None);
-                Score {
-                    mean: f64::NAN,
-                    probabilities: probabilities.into_iter().collect(),
-                    status: Status::Ordinary,
-                }
+                let probabilities = scores.of_row(ClassKind::Multinomial, row, 0.0);
+                Score { mean: f64::NAN, probabilities, status: Status::Ordinary }
             }
         }
     }

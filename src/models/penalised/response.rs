@@ -62,7 +62,9 @@ impl<'a> Response<'a> {
             if let Warning::Separation { columns, .. } | Warning::SeparatedClasses { columns, .. } =
                 warning
             {
-                return Err(Error::UnpenalisedSeparation { columns: columns.clone() });
+                // An intercept may diverge only because the columns were centred.
+                let slopes = columns.iter().filter(|name| !name.ends_with("(Intercept)"));
+                return Err(Error::UnpenalisedSeparation { columns: slopes.cloned().collect() });
             }
         }
         Ok(null)

@@ -1,0 +1,194 @@
+//! `glmfit fit --penalty`, and the options that `glmfit path` shares with it.
+
+use std::ops::ControlFlow;
+
+use glmfit::{ElasticNet, Formula, Link, PenalisedFit, RowCounts};
+use serde::Serialize;
+
+use crate::failure::{Failure, Outcome};
+use crate::fit::Args;
+use crate::model_args::{FamilyName, ModelArgs};
+use crate::output::{print, print_json};
+use crate::progress::Progress;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Penalty")]
+pub struct NetArgs {
+    /// The mixture of the penalty: 1 is the lasso and 0 is ridge regression [default: 1]
+    #[arg(long, value_name = "A", allow_negative_numbers = true)]
+    l1_ratio: Option<f64>,
+
+    /// Multiply the penalty on a term or a column; 0 leaves it free. May be repeated
+    #[arg(long, value_name = "TERM=FACTOR", value_parser = named_factor)]
+    penalty_factor: Vec<(String, f64)>,
+
+    /// Penalise the coefficients as they are, not those of standardised columns
+    #[arg(long, alias = "no-standardize")]
+    no_standardise: bool,
+
+    /// The same for one term or column. May be repeated
+    #[arg(long, value_name = "TERM")]
+    unscaled: Vec<String>,
+
+    /// Give a factor a column for every level, so that all shrink to the mean. May be repeated
+    #[arg(long, value_name = "FACTOR")]
+    code_in_full: Vec<String>,
+}
+
+fn named_factor(text: &str) -> Result<(String, f64), &'static str> {
+    let parts = text.rsplit_once('=');
+    let parsed = parts.and_then(|(name, factor)| Some((name.into(), factor.trim().parse().ok()?)));
+    parsed.ok_or("give a term and a number, such as age=0")
+}
+
+impl NetArgs {
+    /// Refuses these options in a fit that has no penalty.
+    pub fn check_absent(&self) -> Outcome {
+        let flag = first_given([
+            (self.l1_ratio.is_some(), "--l1-ratio"),
+            (!self.penalty_factor.is_empty(), "--penalty-factor"),
+            (self.no_standardise, "--no-standardise"),
+            (!self.unscaled.is_empty(), "--unscaled"),
+            (!self.code_in_full.is_empty(), "--code-in-full"),
+        ]);
+        flag.map_or(Ok(()), |flag| Err(Failure::usage(format!("{flag} needs --penalty"))))
+    }
+
+    /// The options and the formula, checked before any data are read.
+    pub fn model(&self, args: &ModelArgs, progress: &Progress) -> Outcome<(ElasticNet, Formula)> {
+        refuse_beside_a_penalty(first_given([
+            (args.firth, "--firth"),
+            (args.solver.is_some(), "--solver"),
+            (args.family == FamilyName::Ordinal, "--family ordinal"),
+            (args.family == FamilyName::OneVersusRest, "--family one-versus-rest"),
+        ]))?;
+        let net = if args.family == FamilyName::Multinomial {
+            if let Some(flag) = first_given([
+                (!matches!(args.link, None | Some(Link::Logit)), "a --link other than logit"),
+                (args.power.is_some(), "--power"),
+                (args.theta.is_some(), "--theta"),
+                (args.event.is_some(), "--event"),
+            ]) {
+                let message = format!("{flag} cannot be used with --family multinomial");
+                return Err(Failure::usage(message));
+            }
+            ElasticNet::multinomial()
+        } else {
+            args.link.iter().cloned().fold(ElasticNet::new(args.family()?), ElasticNet::link)
+        };
+        let net = self.l1_ratio.into_iter().fold(net, ElasticNet::l1_ratio);
+        let net = self.unscaled.iter().fold(net, ElasticNet::unscaled);
+        let net =
+            self.penalty_factor.iter().fold(net, |net, (name, f)| net.penalty_factor(name, *f));
+        let net = args.tolerance.into_iter().fold(net, ElasticNet::tolerance);
+        let net = args.max_iterations.into_iter().fold(net, ElasticNet::max_iterations);
+        let say = progress.speaker();
+        let net = net.standardise(!self.no_standardise).observer(move |iterate| {
+            say(format!("penalty {}, deviance {:.4}", iterate.iteration + 1, iterate.deviance));
+            ControlFlow::Continue(())
+        });
+        Ok((net, self.code_in_full.iter().fold(args.formula(), Formula::code_in_full)))
+    }
+}
+
+fn first_given<const N: usize>(flags: [(bool, &'static str); N]) -> Option<&'static str> {
+    flags.into_iter().find_map(|(is_given, flag)| is_given.then_some(flag))
+}
+
+fn refuse_beside_a_penalty(flag: Option<&str>) -> Outcome {
+    flag.map_or(Ok(()), |flag| Err(Failure::usage(format!("{flag} cannot be used with a penalty"))))
+}
+
+pub fn run(lambda: f64, args: &Args) -> Outcome {
+    refuse_beside_a_penalty(args.robust.flag().or(first_given([
+        (args.intervals.interval.is_some(), "--interval"),
+        (args.intervals.level != 0.95, "--level"),
+    ])))?;
+    let progress = Progress::start();
+    let (net, formula) = args.net.model(&args.model, &progress)?;
+    let table = args.model.table(&formula, &progress)?;
+    progress.say(format!("fitting {} rows", table.nrows()));
+    let fit = net.fit_formula(formula, &table, lambda)?;
+    drop(progress);
+    args.saving.save(&fit)?;
+    match (args.json, args.intervals.exponentiate) {
+        (true, exponentiate) => print_json(&Report::new(&fit, exponentiate)),
+        (false, true) => print(fit.exponentiated_summary()),
+        (false, false) => print(&fit),
+    }
+}
+
+/// The fields of an ordinary fit's report that have no meaning here are `null`.
+#[derive(Serialize)]
+pub struct Report<'a> {
+    formula: Option<&'a str>,
+    family: String,
+    link: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    event: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    classes: Option<&'a [String]>,
+    penalty: f64,
+    l1_ratio: f64,
+    exponentiated: bool,
+    coefficients: Vec<Coefficient<'a>>,
+    nonzero: usize,
+    deviance: f64,
+    null_deviance: f64,
+    nobs: f64,
+    df_residual: (),
+    dispersion: (),
+    aic: (),
+    bic: (),
+    rows: Option<&'a RowCounts>,
+    warnings: Vec<String>,
+}
+
+#[derive(Default, Serialize)]
+struct Coefficient<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    class: Option<&'a str>,
+    term: &'a str,
+    estimate: f64,
+    std_error: (),
+    p_value: (),
+    conf_low: (),
+    conf_high: (),
+}
+
+impl<'a> Report<'a> {
+    pub fn new(fit: &'a PenalisedFit, exponentiated: bool) -> Self {
+        let names = fit.names();
+        let coefficient = |(at, &value): (usize, &f64)| Coefficient {
+            class: fit.classes().map(|classes| classes[at / names.len()].as_str()),
+            term: names[at % names.len()],
+            estimate: if exponentiated { value.exp() } else { value },
+            ..Coefficient::default()
+        };
+        let (family, link) = match fit.family_and_link() {
+            Some((family, link)) => (family.to_string(), link.to_string()),
+            None => ("multinomial".into(), "logit".into()),
+        };
+        Self {
+            formula: fit.encoding().map(|encoding| encoding.formula()),
+            family,
+            link,
+            event: fit.event(),
+            classes: fit.classes(),
+            penalty: fit.penalty(),
+            l1_ratio: fit.l1_ratio(),
+            exponentiated,
+            coefficients: fit.coefficients().indexed_iter().map(coefficient).collect(),
+            nonzero: fit.nonzero(),
+            deviance: fit.deviance(),
+            null_deviance: fit.null_deviance(),
+            nobs: fit.nobs(),
+            df_residual: (),
+            dispersion: (),
+            aic: (),
+            bic: (),
+            rows: fit.row_counts(),
+            warnings: fit.warnings().iter().map(ToString::to_string).collect(),
+        }
+    }
+}
