@@ -4,6 +4,7 @@
 //! the edge instead, and is weakened tenfold at a time. Each minimum on the way meets the
 //! Karush–Kuhn–Tucker conditions to within the barrier's weight.
 
+use super::start::is_valid;
 use crate::error::Result;
 use crate::linalg::{add_scaled, difference};
 use crate::objective::Deviance;
@@ -23,39 +24,59 @@ pub(super) fn follow_barrier(objective: &mut Deviance, mut theta: Vec<f64>) -> R
     let size =
         objective.totals().map_or(1.0, |totals| totals.deviance.max(1e-6 * totals.square_size))
             / survey.weight;
-    let (mut change, mut margin, mut is_closing) = (vec![0.0; theta.len()], f64::INFINITY, false);
+    let mut changes = [vec![0.0; theta.len()], vec![0.0; theta.len()]];
+    let (mut margin, mut is_closing) = (f64::INFINITY, false);
     for stage in 1..=22 {
         let weight = 0.1f64.powi(stage);
         objective.set_barrier(weight * size);
-        // Near its end the path is straight in the barrier's weight.
-        let mut start = theta.clone();
-        add_scaled(&mut start, 0.1, &change);
+        let mut start = extrapolate(&theta, &changes, |rate| rate);
         if objective.evaluate(&start, Curvature::Observed)?.is_none() {
             start.clone_from(&theta);
         }
-        let tolerance = 0.01 * (weight / survey.count.max(1.0)).sqrt();
-        let solution = Irls.solve(objective, &start, &mut Control::new(tolerance, 200))?;
-        let is_valid = objective.evaluate(&solution.coefficients, Curvature::None)?.is_some();
-        let Some(totals) =
-            objective.totals().filter(|_| is_valid && solution.stop == Stop::Converged)
-        else {
+        let tolerance = 0.003 * (weight / survey.count.max(1.0)).sqrt();
+        let solution = Irls.solve(objective, &start, &mut Control::new(tolerance, 500))?;
+        let is_solved = solution.stop == Stop::Converged && is_valid(objective, &solution.coefficients)?;
+        let Some(totals) = objective.totals().filter(|_| is_solved) else {
             // Rounding ends the path at last; an earlier failure proves nothing.
             is_closing &= stage > 9;
             break;
         };
         if stage > 1 {
-            change = difference(&solution.coefficients, &theta);
+            changes.swap(0, 1);
+            changes[0] = difference(&solution.coefficients, &theta);
         }
         let ratio = totals.margin / margin;
         (theta, margin, is_closing) = (solution.coefficients, totals.margin, ratio < 0.7);
-        if stage > 8 && (margin <= 1e-12 * scale || (ratio > 0.99 && margin > 1e-8 * scale)) {
-            break;
-        }
-        if margin <= 1e-9 * scale && !is_closing && stage > 12 {
-            is_closing = ratio < 0.99 || margin <= 1e-11 * scale;
+        if stage > 8 && (margin <= 1e-12 * scale || ratio > 0.99) {
             break;
         }
     }
     objective.set_barrier(0.0);
-    Ok(PathEnd { theta, is_on_edge: is_closing && margin <= 1e-6 * scale })
+    let is_on_edge = is_closing && margin <= 1e-6 * scale;
+    if is_on_edge {
+        // Go on to the path's end, but for enough room that rounding cannot cross the edge.
+        let (basis, offset) = (&objective.frame.basis, survey.offset);
+        let plain = basis.expand(objective.frame.position(&theta)).into_iter().enumerate();
+        let terms = plain.map(|(column, value)| (column, value.abs() * (1.0 + basis.centre(column).abs())));
+        let room = 4.0 * f64::EPSILON * (basis.row_bound(terms) + offset.most.max(-offset.least));
+        for left in [1e-4, 1e-3, 1e-2, 1e-1].into_iter().filter(|left| left * margin > room) {
+            let end = extrapolate(&theta, &changes, |rate| (1.0 - left) * rate / (1.0 - rate));
+            if is_valid(objective, &end)? {
+                return Ok(PathEnd { theta: end, is_on_edge });
+            }
+        }
+    }
+    Ok(PathEnd { theta, is_on_edge })
+}
+
+/// Continues the path by `share(rate)` of its latest change, for each of the rates at which
+/// changes shrink: with the barrier's weight where a row presses on the edge, and with its square
+/// root where a row only touches it.
+fn extrapolate(theta: &[f64], [latest, earlier]: &[Vec<f64>; 2], share: impl Fn(f64) -> f64) -> Vec<f64> {
+    let (fast, slow) = (0.1, 0.1f64.sqrt());
+    let of_earlier = (share(fast) - share(slow)) / (1.0 / fast - 1.0 / slow);
+    let mut point = theta.to_vec();
+    add_scaled(&mut point, share(fast) - of_earlier / fast, latest);
+    add_scaled(&mut point, of_earlier, earlier);
+    point
 }
