@@ -116,7 +116,7 @@ pub enum Error {
     #[error(
         "complete separation: {}, so the likelihood has no maximum; use Firth's method or a penalty",
         if columns.is_empty() {
-            "the response is at the same end of its range on every row".into()
+            "every row's mean runs to the same end of its range, as it does for a constant response".into()
         } else {
             format!("every row is predicted perfectly by {}", list(columns))
         }

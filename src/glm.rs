@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::family::Family;
 use crate::fit::{FitResult, Method, Search, Settings};
 use crate::link::Link;
-use crate::objective::Likelihood;
+use crate::objective::{Likelihood, Rows};
 use crate::solver::{Iterate, Observer, Solver};
 
 /// The way in: [`Glm::fit`] for the defaults, and [`Glm::builder`] for anything else.
@@ -110,7 +110,7 @@ impl GlmBuilder {
         Self { tolerance, ..self }
     }
 
-    /// The most steps to take: by default 200 for IRLS and 10,000 for the other solvers.
+    /// The most steps to take: by default 1,000 for IRLS and 10,000 for the other solvers.
     pub fn max_iterations(self, max_iterations: usize) -> Self {
         Self { max_iterations: Some(max_iterations), ..self }
     }
@@ -135,7 +135,7 @@ impl GlmBuilder {
 
     /// Fits data that may have weights, an offset or names.
     pub fn fit_data(&self, data: &Data) -> Result<FitResult> {
-        match self.method {
+        Rows::all(data).within_pool(|| match self.method {
             Method::Theta => self.fit_with_theta(data),
             Method::Firth { with_profile } => self.fit_firth(data, with_profile),
             Method::Likelihood => self.search(&self.family, data, |search, start| {
@@ -143,7 +143,7 @@ impl GlmBuilder {
                 let optimum = search.maximise(start)?;
                 FitResult::new(self.family.clone(), self.chosen_link(), &search, optimum)
             }),
-        }
+        })
     }
 
     /// Checks the options and the data, and lends `work` the search and the raw start.

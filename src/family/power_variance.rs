@@ -20,7 +20,8 @@ pub(super) struct PowerVariance {
 impl Formula for PowerVariance {
     #[inline(always)]
     fn term<V: Lane>(&self, y: V, mean: Mean<V>, _: Tail<V>) -> Term<V> {
-        let (k, mu) = (self.power, mean.tail);
+        // Above k = 2 an infinite mean has a finite deviance, and outlying rows do get there.
+        let (k, mu) = (self.power, Tail { value: mean.tail.value.at_most(1e300), ..mean.tail });
         let residual = y - mu.value;
         let relative = residual.times(mu.value.recip());
         let (mean_over_variance, half) = match k {
@@ -33,7 +34,7 @@ impl Formula for PowerVariance {
             }
         };
         let gain = mu.rate * mean_over_variance;
-        let (score, expected) = (residual * gain, mean.slope * gain);
+        let (score, expected) = (residual * gain, mu.value * mu.rate * gain);
         Term {
             deviance: half * 2.0,
             score,

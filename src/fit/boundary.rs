@@ -24,6 +24,7 @@ pub(super) fn follow_barrier(objective: &mut Deviance, mut theta: Vec<f64>) -> R
     let size =
         objective.totals().map_or(1.0, |totals| totals.deviance.max(1e-6 * totals.square_size))
             / survey.weight;
+    let inside = theta.clone();
     let mut changes = [vec![0.0; theta.len()], vec![0.0; theta.len()]];
     let (mut margin, mut is_closing) = (f64::INFINITY, false);
     for stage in 1..=22 {
@@ -35,7 +36,8 @@ pub(super) fn follow_barrier(objective: &mut Deviance, mut theta: Vec<f64>) -> R
         }
         let tolerance = 0.003 * (weight / survey.count.max(1.0)).sqrt();
         let solution = Irls.solve(objective, &start, &mut Control::new(tolerance, 500))?;
-        let is_solved = solution.stop == Stop::Converged && is_valid(objective, &solution.coefficients)?;
+        let is_solved =
+            solution.stop == Stop::Converged && is_valid(objective, &solution.coefficients)?;
         let Some(totals) = objective.totals().filter(|_| is_solved) else {
             // Rounding ends the path at last; an earlier failure proves nothing.
             is_closing &= stage > 9;
@@ -54,25 +56,44 @@ pub(super) fn follow_barrier(objective: &mut Deviance, mut theta: Vec<f64>) -> R
     objective.set_barrier(0.0);
     let is_on_edge = is_closing && margin <= 1e-6 * scale;
     if is_on_edge {
-        // Go on to the path's end, but for enough room that rounding cannot cross the edge.
-        let (basis, offset) = (&objective.frame.basis, survey.offset);
-        let plain = basis.expand(objective.frame.position(&theta)).into_iter().enumerate();
-        let terms = plain.map(|(column, value)| (column, value.abs() * (1.0 + basis.centre(column).abs())));
-        let room = 4.0 * f64::EPSILON * (basis.row_bound(terms) + offset.most.max(-offset.least));
-        for left in [1e-4, 1e-3, 1e-2, 1e-1].into_iter().filter(|left| left * margin > room) {
-            let end = extrapolate(&theta, &changes, |rate| (1.0 - left) * rate / (1.0 - rate));
-            if is_valid(objective, &end)? {
-                return Ok(PathEnd { theta: end, is_on_edge });
-            }
-        }
+        theta = path_end(
+            objective,
+            extrapolate(&theta, &changes, |rate| rate / (1.0 - rate)),
+            &inside,
+        )?
+        .unwrap_or(theta);
     }
     Ok(PathEnd { theta, is_on_edge })
+}
+
+/// The path's `end`, drawn towards a point `inside` by just enough that rounding cannot cross the
+/// edge.
+fn path_end(objective: &Deviance, end: Vec<f64>, inside: &[f64]) -> Result<Option<Vec<f64>>> {
+    let (basis, offset) = (&objective.frame.basis, objective.likelihood.survey.offset);
+    let plain = basis.expand(objective.frame.position(&end)).into_iter().enumerate();
+    let terms =
+        plain.map(|(column, value)| (column, value.abs() * (1.0 + basis.centre(column).abs())));
+    let room = 4.0 * f64::EPSILON * (basis.row_bound(terms) + offset.most.max(-offset.least));
+    for power in -15..-9 {
+        let mut theta = end.clone();
+        add_scaled(&mut theta, 10f64.powi(power), &difference(inside, &end));
+        if is_valid(objective, &theta)?
+            && objective.totals().is_some_and(|totals| totals.margin >= room)
+        {
+            return Ok(Some(theta));
+        }
+    }
+    Ok(None)
 }
 
 /// Continues the path by `share(rate)` of its latest change, for each of the rates at which
 /// changes shrink: with the barrier's weight where a row presses on the edge, and with its square
 /// root where a row only touches it.
-fn extrapolate(theta: &[f64], [latest, earlier]: &[Vec<f64>; 2], share: impl Fn(f64) -> f64) -> Vec<f64> {
+fn extrapolate(
+    theta: &[f64],
+    [latest, earlier]: &[Vec<f64>; 2],
+    share: impl Fn(f64) -> f64,
+) -> Vec<f64> {
     let (fast, slow) = (0.1, 0.1f64.sqrt());
     let of_earlier = (share(fast) - share(slow)) / (1.0 / fast - 1.0 / slow);
     let mut point = theta.to_vec();

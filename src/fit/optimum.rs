@@ -76,7 +76,8 @@ pub(crate) struct Null {
 enum Start<'a> {
     Given(&'a [f64]),
     Constant,
-    Responses,
+    /// From the responses themselves, after at most so many steps of undamped Fisher scoring.
+    Responses(usize),
 }
 
 /// One model to maximise.
@@ -124,19 +125,28 @@ impl<'a> Search<'a> {
     /// Searches from `start` if it is given, and from other starts if that fails or if the
     /// likelihood turns out not to be concave.
     pub fn maximise(&self, start: Option<&[f64]>) -> Result<Optimum> {
-        let mut starts =
-            start.map(Start::Given).into_iter().chain([Start::Constant, Start::Responses]);
+        let mut starts = start.map(Start::Given).into_iter().chain([
+            Start::Constant,
+            Start::Responses(25),
+            Start::Responses(1),
+        ]);
         let mut is_concave = true;
         let mut best = self.climb(starts.next().unwrap_or(Start::Constant), &mut is_concave);
         for start in starts {
             let is_settled = match &best {
-                Ok(optimum) => is_concave || optimum.stop != Stop::Converged,
+                Ok(optimum) => {
+                    is_concave
+                        || optimum.stop != Stop::Converged
+                        || matches!(start, Start::Responses(1))
+                }
                 Err(Error::NotConverged { stop: Stop::IterationLimit, .. })
                     if self.settings.max_iterations.is_some() =>
                 {
                     true
                 }
-                Err(Error::NotConverged { .. }) => is_concave && matches!(start, Start::Responses),
+                Err(Error::NotConverged { .. }) => {
+                    is_concave && matches!(start, Start::Responses(_))
+                }
                 Err(Error::Separation { .. }) => is_concave,
                 Err(_) => true,
             };
@@ -160,7 +170,7 @@ impl<'a> Search<'a> {
 
     fn max_iterations(&self) -> usize {
         self.settings.max_iterations.unwrap_or(if self.settings.solver.uses_curvature() {
-            200
+            1_000
         } else {
             10_000
         })
@@ -280,9 +290,11 @@ impl<'a> Search<'a> {
                 .solver
                 .starts_from_zero()
                 .then(|| vec![0.0; objective.frame.dimension()]),
-            Start::Responses if objective.shape.gram.is_none() => return Err(Error::NoValidStart),
-            Start::Responses => Some(
-                start::from_responses(objective, self.max_iterations().min(25))?
+            Start::Responses(_) if objective.shape.gram.is_none() => {
+                return Err(Error::NoValidStart);
+            }
+            Start::Responses(steps) => Some(
+                start::from_responses(objective, self.max_iterations().min(steps))?
                     .ok_or(Error::NoValidStart)?,
             ),
         };

@@ -90,23 +90,21 @@ impl<'a> Suspicion<'a> {
         }
         for guess in [&self.step, &self.position] {
             let z: Vec<_> = free.iter().map(|alias| guess[alias.column]).collect();
-            if let Some(found) = self.confirm(&free, &z)? {
+            if let Some(found) = self.confirm(&free, &z, true)? {
                 return Ok(Some(found));
             }
         }
-        // The simplex method's time grows with the cube of the variables that every row involves.
         let basis = &self.frame.basis;
         let width = free
             .iter()
             .filter(|alias| alias.null.iter().any(|term| basis.is_filled(term.0)))
             .count();
-        let size = width * self.rows.data.nrows();
-        if width > if self.is_thorough { 200 } else { 40 } || size > 50_000_000 {
+        if !can_solve(width, self.rows) || (width > 40 && !self.is_thorough) {
             return Ok(None);
         }
         let cone =
             project(self.rows, &self.frame, &free, &|block, scratch| self.signs(block, scratch))?;
-        cone.widest_direction().map_or(Ok(None), |z| self.confirm(&free, &z))
+        cone.widest_direction().map_or(Ok(None), |z| self.confirm(&free, &z, false))
     }
 
     /// The way in which each row in doubt would run, and zero for the other rows.
@@ -132,7 +130,7 @@ impl<'a> Suspicion<'a> {
     }
 
     /// Checks on every row that the combination `z` of the null vectors separates.
-    fn confirm(&self, free: &[Alias], z: &[f64]) -> Result<Option<Separated>> {
+    fn confirm(&self, free: &[Alias], z: &[f64], is_guess: bool) -> Result<Option<Separated>> {
         let (likelihood, basis) = (self.likelihood, &self.frame.basis);
         let direction = self.direction(free, z);
         let slots = basis.by_slot(&basis.encode(direction.coefficients.clone()));
@@ -144,6 +142,8 @@ impl<'a> Suspicion<'a> {
             {
                 let Some(side) = direction.side(products[row]) else {
                     tally.others += 1;
+                    // A guess may hold a trace of the finite fit, which must not pass for rounding.
+                    tally.is_refuted |= is_guess && direction.side(1e3 * products[row]).is_some();
                     continue;
                 };
                 let ends = likelihood.ends;
@@ -221,6 +221,12 @@ impl<'a> Suspicion<'a> {
         let cost = Cost::new(basis, false);
         Ok(self.rows.fold(basis, cost, || 0.0, visit, |slope, other| *slope += other)? >= 0.0)
     }
+}
+
+/// Whether a program with this many variables in every row is practical. The simplex method's
+/// time grows with their cube.
+pub(super) fn can_solve(width: usize, rows: Rows) -> bool {
+    width <= 200 && width * rows.data.nrows() <= 50_000_000
 }
 
 /// The cone of the rows to which `signs` gives a sign, within the span of `along`.

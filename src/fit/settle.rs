@@ -4,13 +4,16 @@ use ndarray::Array2;
 
 use super::aliasing::Columns;
 use super::boundary::follow_barrier;
-use super::separation::{Separated, Suspicion};
+use super::separation::{Separated, Suspicion, can_solve};
 use super::start;
 use crate::error::Result;
-use crate::linalg::{Cholesky, difference};
+use crate::linalg::{Cholesky, difference, dot};
 use crate::objective::{Block, Deviance, Evaluation, Scratch};
 use crate::simd::Lane;
 use crate::solver::{Control, Objective, Point, Solution, Solver, Stop};
+
+/// The information at a fit may magnify rounding by this much, which leaves nine digits.
+const LARGEST_INFLATION: f64 = 1e7;
 
 /// How a run of a solver ended.
 pub(super) enum Outcome {
@@ -44,7 +47,9 @@ impl Verdict {
             None => (Some(objective.precondition(&point.gradient)), None),
             Some(information) => {
                 let factor = Cholesky::new(information);
-                let root = factor.as_ref().and_then(|factor| factor.accurate_inverse_root(1e7));
+                let root = factor
+                    .as_ref()
+                    .and_then(|factor| factor.accurate_inverse_root(LARGEST_INFLATION));
                 (
                     factor.filter(|_| root.is_some()).map(|factor| factor.solve(&point.gradient)),
                     root,
@@ -61,6 +66,18 @@ impl Verdict {
         let distance =
             step.filter(is_finite).map_or(f64::INFINITY, |step| objective.distance(point, &step));
         Ok(Some(Self { evaluation, root, distance }))
+    }
+
+    /// Accepts a point at which the only rows that could still tell it apart from its neighbours
+    /// have underflowed. The coefficients concerned get vast standard errors.
+    fn if_flat(self, objective: &Deviance) -> Option<Outcome> {
+        let Evaluation { point, totals, .. } = &self.evaluation;
+        let factor = Cholesky::damped(point.hessian.as_deref()?)?;
+        let is_level = dot(&point.gradient, &factor.solve(&point.gradient)) <= 1e-16 * point.unit;
+        let is_proved = totals.is_concave && can_solve(point.gradient.len(), objective.rows);
+        (is_level && is_proved).then(|| {
+            Self { root: Some(factor.inverse_root()), ..self }.finite(Stop::Converged, false)
+        })
     }
 
     fn finite(self, stop: Stop, is_on_edge: bool) -> Outcome {
@@ -86,6 +103,8 @@ struct Lookout {
     next_look: usize,
     minds_the_edge: bool,
     is_jammed: bool,
+    /// The count at which to look at the conditioning again.
+    next_review: usize,
     separated: Option<Separated>,
 }
 
@@ -94,6 +113,15 @@ impl Lookout {
         self.count += 1;
         if self.count == 1 {
             self.first_value = point.value;
+        }
+        if let Some(hessian) = point.hessian.as_deref().filter(|_| self.count >= self.next_review) {
+            self.next_review = self.count * 3 / 2;
+            if Cholesky::new(hessian)
+                .and_then(|factor| factor.accurate_inverse_root(1e12))
+                .is_none()
+            {
+                return Ok(true);
+            }
         }
         if self.count + 3 <= self.next_look {
             return Ok(false);
@@ -158,9 +186,10 @@ pub(super) fn settle(
         next_look: if solver.uses_curvature() { 7 } else { 50 },
         minds_the_edge: likelihood.ends.has_edge(),
         is_jammed: false,
+        next_review: 25,
         separated: None,
     };
-    let (mut is_rebased, mut retries) = (false, 0);
+    let (mut rebases, mut retries) = (0, 0);
     loop {
         control.tolerance = tolerance * 0.01f64.powi(retries);
         let Solution { coefficients, stop } = lookout.run(solver, objective, theta, control)?;
@@ -189,10 +218,13 @@ pub(super) fn settle(
 
         let is_ill_conditioned = objective.shape.gram.is_some()
             && verdict.as_ref().is_some_and(|verdict| verdict.root.is_none());
+        let is_reviewed = stop == Stop::Cancelled
+            && lookout.count * 3 / 2 == lookout.next_review
+            && control.trace.len() <= control.max_iterations;
         let can_rebase =
-            is_ill_conditioned && !is_rebased && matches!(stop, Stop::Converged | Stop::Stalled);
+            is_ill_conditioned && rebases < 2 && matches!(stop, Stop::Converged | Stop::Stalled);
         let can_retry = stop == Stop::Converged && retries < 2;
-        let is_last_chance = needs_barrier || !can_retry || is_ill_conditioned;
+        let is_last_chance = needs_barrier || (!is_reviewed && (!can_retry || is_ill_conditioned));
         let is_in_doubt = verdict.as_ref().is_none_or(|verdict| verdict.distance.is_infinite());
         for is_thorough in [false, true]
             .into_iter()
@@ -212,16 +244,21 @@ pub(super) fn settle(
                 control.record(objective, &verdict.evaluation.point)?;
                 return Ok(verdict.finite(Stop::Converged, true));
             }
-        } else if can_rebase {
-            is_rebased = true;
-            rebase(objective, theta)?;
+        } else if is_reviewed || can_rebase {
+            rebases += usize::from(can_rebase);
+            if is_ill_conditioned {
+                rebase(objective, theta)?;
+            }
         } else if can_retry {
             retries += 1;
-        } else if let Some(verdict) = verdict.filter(|_| stop == Stop::SmallLossChange) {
-            return Ok(verdict.finite(stop, false));
         } else {
+            let outcome = verdict.and_then(|verdict| match stop {
+                Stop::SmallLossChange => Some(verdict.finite(stop, false)),
+                Stop::Converged | Stop::Stalled if is_in_doubt => verdict.if_flat(objective),
+                _ => None,
+            });
             let stop = if stop == Stop::Converged { Stop::Stalled } else { stop };
-            return Err(control.failure(stop, objective.raw_coefficients(theta)));
+            return outcome.ok_or_else(|| control.failure(stop, objective.raw_coefficients(theta)));
         }
         lookout.recent.clear();
     }

@@ -63,7 +63,8 @@ pub(super) struct Pass<'a> {
     /// By slot.
     pub coefficients: Vec<f64>,
     pub curvature: Curvature,
-    /// The weight of −ln(distance to each finite edge) in each row's half deviance.
+    /// The weight of ln(1 + scale / distance to each finite edge) in each row's half deviance.
+    /// Unlike a plain logarithm, that gives no reward for running far away.
     pub barrier: f64,
 }
 
@@ -126,11 +127,13 @@ impl Pass<'_> {
         for edge in [ends.low, ends.high].into_iter().filter(|edge| edge.is_finite()) {
             for (row, eta) in eta.iter().enumerate() {
                 let gap = eta - edge;
-                terms.deviance[row] -=
-                    2.0 * self.barrier * (gap.abs() / self.likelihood.scale).ln();
-                terms.score[row] += self.barrier / gap;
-                terms.expected[row] += self.barrier / (gap * gap);
-                terms.observed[row] += self.barrier / (gap * gap);
+                let beyond = gap + self.likelihood.scale.copysign(gap);
+                let push = self.barrier * (1.0 / gap - 1.0 / beyond);
+                terms.deviance[row] +=
+                    2.0 * self.barrier * (self.likelihood.scale / gap.abs()).ln_1p();
+                terms.score[row] += push;
+                terms.expected[row] += push * (1.0 / gap + 1.0 / beyond);
+                terms.observed[row] += push * (1.0 / gap + 1.0 / beyond);
             }
         }
     }

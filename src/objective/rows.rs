@@ -113,6 +113,13 @@ impl<'a> Rows<'a> {
         Self { data, every: 1, excluded: &[] }
     }
 
+    /// Does work that makes several passes. If they will be shared out, it runs within the thread
+    /// pool, where handing over a share costs far less than waking the pool for each pass.
+    pub fn within_pool<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        let is_shared = self.data.nrows() * (16 + 2 * self.data.x.ncols()) >= 120_000;
+        if is_shared { rayon::scope(|_| work()) } else { work() }
+    }
+
     /// Visits every block, in parallel where that pays.
     ///
     /// The blocks and the order of merging depend on the data's shape alone, so the result has
@@ -126,7 +133,7 @@ impl<'a> Rows<'a> {
         merge: impl Fn(&mut S, S) + Sync,
     ) -> Result<S> {
         let runs = self.data.nrows().div_ceil(RUN * self.every);
-        let shares = runs * RUN * cost.per_row / (150_000 + 400 * cost.state);
+        let shares = runs * RUN * cost.per_row / (60_000 + 400 * cost.state);
         let depth = shares.min(runs).clamp(1, 64).ilog2();
         let leaf = |runs: Range<usize>| {
             let mut state = new();

@@ -25,7 +25,7 @@ pub trait Solver: Debug + Send + Sync {
     ) -> Result<Solution>;
 
     /// Whether it asks for Hessians. If not, it is allowed 10,000 iterations by default in place
-    /// of 200, and any number of columns.
+    /// of 1,000, and any number of columns.
     fn uses_curvature(&self) -> bool {
         false
     }

@@ -11,8 +11,8 @@ use crate::trace::Stop;
 /// Iteratively reweighted least squares, the default solver.
 ///
 /// Each step δ solves the weighted least-squares problem XᵀWX δ = Xᵀu for the row scores u.
-/// W holds the observed information where that gives a positive-definite system, and Fisher's
-/// otherwise. Where XᵀWX costs several passes, one factorisation serves for as long as it keeps
+/// W holds the observed information where that gives a positive-definite system, and is blended with
+/// Fisher's otherwise. Where XᵀWX costs several passes, one factorisation serves for as long as it keeps
 /// converging fast.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
@@ -31,8 +31,7 @@ impl Solver for Irls {
         control: &mut Control,
     ) -> Result<Solution> {
         let cost = objective.curvature_cost();
-        let mut asked =
-            if cost <= Self::CHEAP { Curvature::Observed } else { Curvature::Approximate };
+        let mut asked = Curvature::Approximate;
         let mut point = objective.evaluate(start, asked)?.ok_or(Error::NoValidStart)?;
         let (mut factor, mut secants) = (None, Secants::new(10));
         let mut before = f64::INFINITY;
@@ -99,8 +98,19 @@ fn factorise(objective: &dyn Objective, point: &Point) -> Result<Option<Cholesky
     if let Some(factor) = point.hessian.as_deref().and_then(Cholesky::new) {
         return Ok(Some(factor));
     }
-    let fisher = objective.evaluate(&point.coefficients, Curvature::Expected)?;
-    Ok(fisher.and_then(|point| Cholesky::damped(point.hessian.as_deref()?)))
+    let Some(fisher) = objective
+        .evaluate(&point.coefficients, Curvature::Expected)?
+        .and_then(|point| point.hessian)
+    else {
+        return Ok(None);
+    };
+    // Fisher's weights alone crawl along a concave ridge, so as little of them is taken as will do.
+    let blend =
+        |share: f64| Cholesky::new(&(&*fisher * share + point.hessian.as_deref()? * (1.0 - share)));
+    let least = [0.03, 0.1, 0.3, 0.6]
+        .into_iter()
+        .find(|&share| !objective.is_canonical() && blend(share).is_some());
+    Ok(least.and_then(|share| blend(1.5 * share)).or_else(|| Cholesky::damped(&fisher)))
 }
 
 /// The curvature to compute at the next point, from how fast the distance is shrinking.
