@@ -1,5 +1,6 @@
-# The values in tests/two_classes/sur_candes.rs. The equations are integrated as they stand, by
-# Gauss-Hermite in two dimensions, which shares nothing with the library's method.
+# The values in tests/two_classes/sur_candes.rs and correction.rs. Run from the repository's root.
+# The equations are integrated as they stand, by Gauss-Hermite in two dimensions, which shares
+# nothing with the library's method.
 options(digits = 12)
 rule <- statmod::gauss.quad.prob(120, "normal")
 z1 <- rep(rule$nodes, each = 120)
@@ -52,3 +53,25 @@ limit <- function(signal, intercept) {
   optim(c(0, 0), risk, method = "BFGS", control = list(reltol = 1e-15))$value
 }
 print(c(limit(5, 0), limit(1, -2), limit(100, 3)))
+
+# The whole correction for the Pima data: v gains the variance and the mean of the true logits.
+pima <- read.csv("tests/data/Pima.tr.csv", stringsAsFactors = TRUE)
+fit <- glm(type ~ ., binomial, pima, control = list(epsilon = 1e-14))
+fit <- update(fit, start = coef(fit))
+x <- model.matrix(fit)
+q <- rowSums(x %*% vcov(fit) * x)
+logits <- predict(fit) - q * (fit$y - fitted(fit)) / (1 - fit$weights * q)
+kappa <- 7 / 200
+v <- newton(\(v) c(
+  equations(v[1:4], kappa, v[5], v[6]),
+  v[1]^2 * v[5] + kappa * v[2]^2 - mean((logits - mean(logits))^2),
+  sum(w * plogis(v[6] + sqrt(v[5]) * z1)) - mean(fit$y)
+), c(1.05, 2.7, 0.25, -1, 2.4, -1))
+slopes <- coef(fit)[-1] / v[1]
+tau <- sigma(lm(glu ~ . - type, pima))
+rescaled <- drop1(fit, "glu", test = "LRT")$LRT[2] / (kappa * v[2]^2 / v[3])
+print(c(
+  alpha = v[1], signal = v[5], intercept = v[6] - sum(colMeans(x)[-1] * slopes), slopes["glu"],
+  std_error = v[2] / (v[1] * tau * sqrt(200)), statistic = rescaled,
+  p_value = pchisq(rescaled, 1, lower.tail = FALSE)
+))
