@@ -27,7 +27,9 @@ fn main() -> glmfit::Result<()> {
     let directory = std::env::args_os().nth(1).map_or_else(std::env::temp_dir, PathBuf::from);
     let plots = model.plots(&women)?;
     let contour = plots.contour("glu", "age", THRESHOLD)?;
-    contour.title("Probability of diabetes by glucose and age").save(directory.join("contour.svg"))?;
+    contour
+        .title("Probability of diabetes by glucose and age")
+        .save(directory.join("contour.svg"))?;
     let curve = plots.at("age", 45)?.curve("glu", 0.95)?;
     curve.title("Probability of diabetes by glucose").save(directory.join("curve.svg"))?;
     println!("Wrote contour.svg and curve.svg in {}", directory.display());

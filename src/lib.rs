@@ -70,3 +70,9 @@ struct TablesAndFormulasManual;
 #[doc = include_str!("../docs/prediction.md")]
 #[doc = include_str!("../docs/saved-models.md")]
 struct PredictionManual;
+
+#[cfg(all(doctest, feature = "csv", feature = "plot"))]
+#[doc = include_str!("../docs/classification.md")]
+#[doc = include_str!("../docs/high-dimensions.md")]
+#[doc = include_str!("../docs/plots.md")]
+struct TwoClassesManual;

@@ -62,8 +62,9 @@ impl<'p, 'a> Section<'p, 'a> {
 
     /// What is held where, for the small print. The user's own choices come first.
     pub fn note(&self) -> Option<String> {
-        let mut others: Vec<usize> =
-            (0..self.held.len()).filter(|at| !self.axes.contains(at)).collect();
+        let name = |at: usize| &self.held[at].0.name;
+        let is_held = |&at: &usize| self.axes.iter().all(|&axis| name(axis) != name(at));
+        let mut others: Vec<usize> = (0..self.held.len()).filter(is_held).collect();
         others.sort_by_key(|at| self.plots.given.iter().all(|given| given.0 != *at));
         let describe = |&at: &usize| self.held[at].0.describe(self.held[at].1);
         let mut parts: Vec<String> = others.iter().take(10).map(describe).collect();

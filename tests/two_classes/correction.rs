@@ -59,7 +59,8 @@ fn corrected_intervals_cover_and_ordinary_ones_do_not() {
             let fit = logistic().intercept(has_intercept).fit_data(&data).unwrap();
             let coverage = |table: Tidy| {
                 let slopes = table.coefficients.iter().skip(has_intercept.into()).zip(&truth);
-                let covered = slopes.filter(|(at, slope)| (at.conf_low..at.conf_high).contains(slope));
+                let covered =
+                    slopes.filter(|(at, slope)| (at.conf_low..at.conf_high).contains(slope));
                 covered.count() as f64 / (150 * REPEATS) as f64
             };
             ordinary += coverage(fit.tidy(0.95).unwrap());
@@ -98,8 +99,9 @@ fn a_summary_points_to_the_correction_only_when_it_matters() {
 fn fits_outside_the_theory_are_refused_by_name() {
     let (x, y) = pima();
     let plain = Data::new(&x, &y);
-    let refusal =
-        |builder: GlmBuilder, data: &Data| message(builder.fit_data(data).unwrap().sur_candes(data, 0.95));
+    let refusal = |builder: GlmBuilder, data: &Data| {
+        message(builder.fit_data(data).unwrap().sur_candes(data, 0.95))
+    };
     assert!(refusal(logistic().link(Link::Probit), &plain).contains("probit link"));
     assert!(refusal(logistic().firth_wald(), &plain).contains("Firth"));
     assert!(refusal(logistic().intercept(false), &plain).contains("not centred"));

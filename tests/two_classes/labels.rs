@@ -45,7 +45,8 @@ fn the_boundary_parts_the_classes_under_rising_and_falling_links() {
     for link in [Link::Probit, Link::CLogLog, Link::Inverse] {
         let fit = logistic().link(link).fit_data(&data).unwrap();
         let boundary = fit.decision_boundary(0.42).unwrap();
-        let sides = x.column(0).mapv(|x| f64::from(boundary.constant + boundary.normal[0] * x >= 0.0));
+        let sides =
+            x.column(0).mapv(|x| f64::from(boundary.constant + boundary.normal[0] * x >= 0.0));
         assert_eq!(sides, array![1.0, 1.0, 0.0, 0.0, 0.0]);
         assert_eq!(sides, fit.predict_class(&x, 0.42).unwrap());
     }

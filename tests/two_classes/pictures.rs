@@ -12,7 +12,8 @@ use crate::{logistic, message, pima_table};
 /// The vertices of each line of this width, in tenths of a pixel.
 fn lines(picture: &Picture, width: u32) -> Vec<Vec<(f64, f64)>> {
     let (svg, marker) = (picture.to_svg(), format!(r#"stroke-width="{width}" points=""#));
-    let vertex = |text: &str| text.split_once(',').map(|(x, y)| (x.parse().unwrap(), y.parse().unwrap()));
+    let vertex =
+        |text: &str| text.split_once(',').map(|(x, y)| (x.parse().unwrap(), y.parse().unwrap()));
     let line = |rest: &str| rest.split('"').next().unwrap().split(' ').filter_map(vertex).collect();
     svg.split(&marker).skip(1).map(line).collect()
 }
@@ -50,8 +51,10 @@ fn the_boundary_is_where_the_axes_say_and_bends_with_the_formula() {
 #[test]
 fn an_exposure_gives_rates_and_a_factor_gives_intervals() {
     let table = Table::new().with("claims", [4, 6, 9, 21]).unwrap();
-    let table = table.with("area", ["a", "a", "b", "b"]).unwrap().with("years", [40, 60, 50, 100]).unwrap();
-    let model = Glm::builder(Family::Poisson).fit_formula("claims ~ area + offset(log(years))", &table);
+    let table =
+        table.with("area", ["a", "a", "b", "b"]).unwrap().with("years", [40, 60, 50, 100]).unwrap();
+    let model =
+        Glm::builder(Family::Poisson).fit_formula("claims ~ area + offset(log(years))", &table);
     let picture = model.unwrap().plots(&table).unwrap().curve("area", 0.95).unwrap();
     assert!(picture.to_svg().contains("claims per unit of exposure"));
     // 10 claims in 100 years: a rate of 0.1, whose logarithm has variance 1 / 10.
@@ -79,7 +82,6 @@ fn every_picture_of_a_million_rows_is_under_a_megabyte() {
     ];
     for (index, (picture, is_thinned)) in pictures.into_iter().enumerate() {
         let svg = picture.unwrap().to_svg();
-        std::fs::write(format!("/tmp/pv/m{index}.svg"), &svg).unwrap();
         assert!(svg.len() < 1_000_000, "picture {index} has {} bytes", svg.len());
         assert_eq!(svg.contains("of 1000000 rows drawn"), is_thinned);
     }

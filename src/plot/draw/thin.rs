@@ -27,7 +27,9 @@ pub(super) fn sample(count: usize, budget: usize, place: impl Fn(usize) -> Point
         let (x, y) = place(index);
         ((x / CELL) as u8, (y / CELL) as u8)
     };
+    // On the default stream it would pick just the rows whose jitter or quantile residual was low.
     let mut random = ChaCha8Rng::seed_from_u64(0);
+    random.set_stream(u64::MAX);
     let share = budget as f64 / count as f64;
     let mut chosen: Vec<usize> = (0..count).filter(|_| random.random_bool(share)).collect();
     let mut shown: HashSet<_> = chosen.iter().map(|&index| cell(index)).collect();
@@ -75,6 +77,15 @@ mod tests {
         let place = |index| if index == 77_777 { (0.9, 0.9) } else { (0.1, 0.1) };
         let chosen = sample(100_000, 100, place);
         assert!(chosen.contains(&77_777) && chosen.len() < 150);
+    }
+
+    #[test]
+    fn a_sample_is_independent_of_other_seeded_draws() {
+        let mut random = ChaCha8Rng::seed_from_u64(0);
+        let draws: Vec<f64> = (0..100_000).map(|_| random.random()).collect();
+        let chosen = sample(draws.len(), 1000, |_| (0.5, 0.5));
+        let mean = chosen.iter().map(|&index| draws[index]).sum::<f64>() / chosen.len() as f64;
+        assert!((mean - 0.5).abs() < 0.04);
     }
 
     #[test]
