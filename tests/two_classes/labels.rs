@@ -23,7 +23,7 @@ fn arrays_and_formulas_classify_as_r_does() {
     assert_eq!(labels.iter().filter(|label| **label == Some("Yes")).count(), 90);
 
     let boundary = model.fit().decision_boundary(0.3).unwrap();
-    let constant = -8.2161063696833114 - f64::ln(0.3 / 0.7);
+    let constant = -8.216106369683311 - f64::ln(0.3 / 0.7);
     assert_relative_eq!(boundary.constant, constant, max_relative = 1e-8);
     let normal = [0.0357160113761052, 0.0900163908748375];
     assert_relative_eq!(boundary.normal[..], normal[..], max_relative = 1e-8);
