@@ -148,7 +148,7 @@ impl fmt::Display for Anova {
         write_table(f, &lines)?;
         match self.method {
             TermTest::Sequential => {
-                f.write_str("Likelihood-ratio tests of each line against the last")?
+                f.write_str("Likelihood-ratio tests of each line against the one above")?
             }
             TermTest::Drop => f.write_str("Likelihood-ratio tests of dropping each term alone")?,
             TermTest::Wald => {

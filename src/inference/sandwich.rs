@@ -41,7 +41,7 @@ impl FitResult {
         self.on_own_rows(data, |fitted| {
             self.with_root(fitted, kind, |information| match kind {
                 Covariance::Model => Ok(&information.root * self.dispersion.sqrt()),
-                _ => Ok(information.sandwich(&fitted.meat(information, kind)?)),
+                _ => Ok(information.sandwich(&fitted.meat(information, kind)?, self.rank)),
             })
         })
     }
@@ -61,7 +61,8 @@ impl FitResult {
             let kind = Covariance::Clustered { clusters: clusters.count() };
             self.with_root(fitted, kind, |information| {
                 let meat = clusters.meat(fitted, &information.frame);
-                Ok(information.sandwich(&(meat * (count / (count - 1.0)))))
+                // The scores sum to zero, so they span one dimension fewer than there are clusters.
+                Ok(information.sandwich(&(meat * (count / (count - 1.0))), clusters.count() - 1))
             })
         })
     }
@@ -137,21 +138,21 @@ impl Fitted<'_> {
 
 impl Information {
     /// A root of B × meat × B, where B = RRᵀ is the inverse of the information.
-    fn sandwich(&self, meat: &Array2<f64>) -> Array2<f64> {
-        self.root.dot(&semidefinite_root(&self.root.t().dot(meat).dot(&self.root)))
+    fn sandwich(&self, meat: &Array2<f64>, most_rank: usize) -> Array2<f64> {
+        self.root.dot(&semidefinite_root(&self.root.t().dot(meat).dot(&self.root), most_rank))
     }
 }
 
 /// L with LLᵀ = `matrix`, by Cholesky's method on the largest pivot first. It has as many columns
 /// as the matrix has rank, which a few clusters make small.
-fn semidefinite_root(matrix: &Array2<f64>) -> Array2<f64> {
+fn semidefinite_root(matrix: &Array2<f64>, most_rank: usize) -> Array2<f64> {
     let size = matrix.nrows();
     let mut rows = vec![Vec::new(); size];
     let mut left = matrix.diag().to_vec();
     let mut waiting: Vec<usize> = (0..size).collect();
     let mut rank = 0;
     loop {
-        waiting.retain(|&row| left[row] > 1e-12 * matrix[[row, row]]);
+        waiting.retain(|&row| rank < most_rank && left[row] > 1e-12 * matrix[[row, row]]);
         let Some(&pivot) = waiting.iter().max_by(|&&a, &&b| left[a].total_cmp(&left[b])) else {
             let entry = |(row, column): (usize, usize)| rows[row].get(column).copied();
             return Array2::from_shape_fn((size, rank), |at| entry(at).unwrap_or(0.0));

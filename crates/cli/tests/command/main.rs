@@ -1,6 +1,7 @@
 //! The command, run as a user runs it.
 
 mod fit;
+mod inference;
 mod two_classes;
 
 use std::io::Write;
