@@ -76,3 +76,8 @@ struct PredictionManual;
 #[doc = include_str!("../docs/high-dimensions.md")]
 #[doc = include_str!("../docs/plots.md")]
 struct TwoClassesManual;
+
+#[cfg(all(doctest, feature = "csv"))]
+#[doc = include_str!("../docs/inference.md")]
+#[doc = include_str!("../docs/diagnostics.md")]
+struct InferenceManual;

@@ -63,7 +63,8 @@ impl FitResult {
                         continue;
                     }
                     let skew = (y - mu) * family.variance_derivative(mu) / variance;
-                    let excess = variance.if_zero(0.0, weight * scratch.terms.pearson[row] - skew - 1.0);
+                    let excess =
+                        variance.if_zero(0.0, weight * scratch.terms.pearson[row] - skew - 1.0);
                     let copies = block.weights[row] / weight;
                     *sum += copies * excess;
                     *squares += copies * excess * excess;

@@ -157,7 +157,9 @@ fn raw_powers_are_as_good_as_orthogonal_ones() {
         let robust = model.with_covariance(&table, Covariance::Hc3).unwrap();
         let clustered = model.with_clusters(&table, labels).unwrap();
         let mut all = model.leverage(&table).unwrap().to_vec();
-        all.extend([robust, clustered].map(|it| it.tidy(0.9).unwrap().get("bp").unwrap().std_error));
+        all.extend(
+            [robust, clustered].map(|it| it.tidy(0.9).unwrap().get("bp").unwrap().std_error),
+        );
         all
     };
     let raw = of("skin ~ bp + type + glu + I(glu^2) + I(glu^3) + I(glu^4) + I(glu^5) + I(glu^6)");

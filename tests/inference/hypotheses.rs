@@ -14,7 +14,11 @@ fn a_joint_hypothesis_in_words_or_as_a_matrix() {
     for test in [
         model.wald_test(["tensionL = tensionM", "2 * woolB = -0.5"]),
         model.wald_test(["-tensionM+tensionL", " woolB*4e-1 + 0.1 = 0 "]),
-        model.wald_test(["tensionL = tensionM", "woolB = -.25", "woolB + 0.25 + tensionL = tensionM"]),
+        model.wald_test([
+            "tensionL = tensionM",
+            "woolB = -.25",
+            "woolB + 0.25 + tensionL = tensionM",
+        ]),
         model.fit().wald_test_matrix(&contrasts, &[0.0, -0.5]),
     ] {
         let test = test.unwrap();
@@ -28,7 +32,11 @@ fn one_hypothesis_is_the_square_of_its_t_test() {
     let model = fit(Family::QuasiPoisson, "Claims ~ Age + I(District - 1)", &read("Insurance"));
     for line in model.tidy(0.95).unwrap().coefficients {
         let test = model.wald_test([&line.term]).unwrap();
-        assert_close(&[test.statistic, test.p_value], &[line.statistic.powi(2), line.p_value], 1e-9);
+        assert_close(
+            &[test.statistic, test.p_value],
+            &[line.statistic.powi(2), line.p_value],
+            1e-9,
+        );
     }
 }
 
@@ -75,8 +83,10 @@ fn nested_models() {
 fn models_of_other_rows_or_kinds_are_not_nested() {
     let table = read("airquality");
     let large = fit(Family::Gaussian, "Ozone ~ Wind + Solar.R", &table);
-    let against = |family, formula: Formula| Anova::of_models([&fit(family, formula, &table), &large]);
-    let gaussian = |formula: &str| against(Family::Gaussian, Formula::new(formula).require("Solar.R"));
+    let against =
+        |family, formula: Formula| Anova::of_models([&fit(family, formula, &table), &large]);
+    let gaussian =
+        |formula: &str| against(Family::Gaussian, Formula::new(formula).require("Solar.R"));
     assert_eq!(gaussian("Ozone ~ Wind").unwrap().terms[0].df, 1);
     assert_refused(against(Family::Gaussian, "Ozone ~ Wind".into()), &["116", "111"]);
     assert_refused(against(Family::Gamma, "Ozone ~ Wind".into()), &["families"]);
@@ -109,7 +119,11 @@ fn overdispersion() {
     for family in [Family::Poisson, Family::QuasiPoisson] {
         let test = fit(family, "breaks ~ wool + tension", &table).overdispersion(&table).unwrap();
         let found = [test.dispersion, test.statistic, test.p_value, test.pearson_p_value];
-        assert_close(&found, &[3.94444778031, 4.57965226891, 2.32874805611e-6, 5.10376257503e-22], 1e-6);
+        assert_close(
+            &found,
+            &[3.94444778031, 4.57965226891, 2.32874805611e-6, 5.10376257503e-22],
+            1e-6,
+        );
     }
     // At p = ½, 1 and 9 of 10 each have a squared Pearson residual of 6.4, and V′ is 0.
     let table = glmfit::Table::new().with("s", [1, 9, 5, 5]).unwrap();

@@ -14,7 +14,8 @@ fn effects(family: Family, formula: impl Into<Formula>, table: &Table) -> Vec<f6
 fn differences_agree_with_the_exact_derivative() {
     let table = read("birthwt");
     let exact = effects(Family::Binomial, "low ~ lwt + ptl + ftv", &table);
-    let differenced = effects(Family::Binomial, "low ~ scale(lwt) + I(ptl / 3) + I(ftv + 7)", &table);
+    let differenced =
+        effects(Family::Binomial, "low ~ scale(lwt) + I(ptl / 3) + I(ftv + 7)", &table);
     assert_close(&differenced, &exact, 1e-5);
 }
 

@@ -62,9 +62,10 @@ fn they_are_standard_normal_under_a_true_discrete_model() {
         let fit = Glm::builder(family.clone()).fit_data(&data).unwrap();
         let mut scores = fit.residuals(&data, Residual::Quantile { seed: 3 }).unwrap().to_vec();
         scores.sort_by(f64::total_cmp);
-        let distance = scores.iter().enumerate().map(|(rank, &z)| {
-            (Link::Probit.inverse(z) - rank as f64 / ROWS as f64).abs()
-        });
+        let distance = scores
+            .iter()
+            .enumerate()
+            .map(|(rank, &z)| (Link::Probit.inverse(z) - rank as f64 / ROWS as f64).abs());
         // Kolmogorov's test at the 0.1% level.
         assert!(distance.fold(0.0, f64::max) < 1.95 / (ROWS as f64).sqrt(), "{family}");
     }

@@ -73,6 +73,9 @@ fn augment_has_a_row_for_each_row() {
     {
         assert_relative_eq!(cell(row, name).parse::<f64>().unwrap(), expected, max_relative = 1e-8);
     }
-    assert_eq!([cell(5, "leverage"), cell(6, "fitted"), cell(6, "status")], ["", "", "missing-input"]);
+    assert_eq!(
+        [cell(5, "leverage"), cell(6, "fitted"), cell(6, "status")],
+        ["", "", "missing-input"]
+    );
     assert_refused(&["augment", "-", "y ~ g", "--seed", "1"], COUNTS, 2, &["--seed"]);
 }
