@@ -20,7 +20,9 @@ saveable!(
     Model,
     |model| SavedModel::of_formula(model.fit.clone(), &model.encoding, &model.counts),
     |saved| {
-        let (fit, Learnt { encoding, counts }) = saved.into_formula()?;
+        let (fit, Learnt { encoding, counts }) = saved.into_formula::<FitResult>()?;
+        let agree = fit.has_intercept() == encoding.has_intercept();
+        ensure(agree, "the model and its encoding disagree about the intercept")?;
         Ok(Model { fit, encoding, counts, rows: Vec::new() })
     }
 );

@@ -9,7 +9,7 @@ use crate::link::Link;
 impl Scores {
     /// `row` has `(column of the design, value)` pairs, with no column twice.
     pub fn of_row(&self, kind: ClassKind, row: &[(usize, f64)], offset: f64) -> Vec<f64> {
-        if !self.directions.is_empty() {
+        if self.directions.iter().any(|direction| direction.threshold > 0.0) {
             return self.as_batch(kind, row, offset);
         }
         let slopes = |raw: &[f64]| row.iter().map(|&(at, value)| value * raw[1 + at]).sum::<f64>();

@@ -44,7 +44,17 @@ impl<'a> Records<'a> {
     pub fn new(text: &'a [u8], delimiter: u8) -> Self {
         let parser = csv_core::ReaderBuilder::new().delimiter(delimiter).build();
         let (cells, unquoted, ends) = (Vec::new(), vec![0; 1024], vec![0; 64]);
-        Self { parser, text, delimiter, consumed: 0, unfinished: false, empty_line: None, cells, unquoted, ends }
+        Self {
+            parser,
+            text,
+            delimiter,
+            consumed: 0,
+            unfinished: false,
+            empty_line: None,
+            cells,
+            unquoted,
+            ends,
+        }
     }
 
     #[inline]
