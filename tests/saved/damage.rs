@@ -75,11 +75,17 @@ fn pointers(json: &Json, at: String, all: &mut Vec<String>) {
     match json {
         // The later entries of a long list of numbers are no different from the first.
         Json::Array(list) => {
-            let count = if list.iter().all(Json::is_number) || at.ends_with("root") { 2 } else { list.len() };
+            let count = if list.iter().all(Json::is_number) || at.ends_with("root") {
+                2
+            } else {
+                list.len()
+            };
             let entries = list.iter().enumerate().take(count);
             entries.for_each(|(index, entry)| pointers(entry, format!("{at}/{index}"), all));
         }
-        Json::Object(map) => map.iter().for_each(|(key, entry)| pointers(entry, format!("{at}/{key}"), all)),
+        Json::Object(map) => {
+            map.iter().for_each(|(key, entry)| pointers(entry, format!("{at}/{key}"), all))
+        }
         _ => {}
     }
     all.push(at);
@@ -138,6 +144,8 @@ fn no_edit_of_a_sample_causes_a_panic() {
                 model.to_json().unwrap();
                 if let Ok(model) = glmfit::Model::try_from(model) {
                     _ = (model.to_string(), model.fit().covariance(), model.frame(&table));
+                    _ = (model.glance(), model.variance_inflation(), model.influence(&table));
+                    _ = model.marginal_effects(&table, 0.95);
                 }
             }
             *json.pointer_mut(&pointer).unwrap() = old;

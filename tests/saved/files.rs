@@ -19,7 +19,10 @@ fn a_failed_save_leaves_the_old_file_and_nothing_else() {
     assert_refused(model.save(folder.path()), &["not a regular file"]);
     assert_eq!(Model::load(&file).unwrap().to_string(), model.to_string());
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
-    assert_refused(SavedModel::load(folder.path().join("absent.json")), &["cannot read", "absent.json"]);
+    assert_refused(
+        SavedModel::load(folder.path().join("absent.json")),
+        &["cannot read", "absent.json"],
+    );
 }
 
 #[cfg(unix)]

@@ -35,7 +35,10 @@ fn an_array_fit_needs_its_offset_or_a_rate() {
     assert_close(&[fit.predictions(&x, options.rate()).unwrap()[0].mean], &[0.05], 1e-8);
     assert_refused(fit.predictions(&x, options), &["has an offset"]);
     assert_refused(fit.predictions_with_offset(&x, &offset, options.rate()), &["rate", "offset"]);
-    assert_refused(fit.predictions_with_offset(&x, array![1.0], options), &["offset", "expected 2"]);
+    assert_refused(
+        fit.predictions_with_offset(&x, array![1.0], options),
+        &["offset", "expected 2"],
+    );
 }
 
 #[test]
@@ -66,7 +69,8 @@ fn an_interval_stops_where_the_link_stops_being_one_to_one() {
 
 #[test]
 fn a_level_needs_a_covariance() {
-    let (x, y, options) = (array![[0.0], [0.0], [1.0]], array![7.0, 9.0, 3.0], PredictOptions::new());
+    let (x, y, options) =
+        (array![[0.0], [0.0], [1.0]], array![7.0, 9.0, 3.0], PredictOptions::new());
     let bare = Glm::builder(Family::Poisson).covariance(false).fit(&x, &y).unwrap();
     let full = Glm::fit(&x, &y, Family::Poisson).unwrap();
     for rows in [bare.predictions(&x, options), full.predictions(&x, options.without_intervals())] {

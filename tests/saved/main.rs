@@ -4,6 +4,7 @@
 mod damage;
 mod files;
 mod intervals;
+mod kinds;
 mod round_trip;
 mod samples;
 mod statuses;
@@ -65,7 +66,8 @@ impl Case {
         let Ok(Predictions::Means(rows)) = model.predictions(&self.new_rows(), options) else {
             panic!("{} has no means", self.text("name"));
         };
-        let keys = ["mean", "std_error", "conf_low", "conf_high", "linear_predictor", "link_std_error"];
+        let keys =
+            ["mean", "std_error", "conf_low", "conf_high", "linear_predictor", "link_std_error"];
         for (at, key) in keys.into_iter().enumerate() {
             let found: Vec<_> = rows.iter().map(|row| figures(row)[at]).collect();
             assert_close(&found, &self.numbers(key), 1e-7);
@@ -91,7 +93,9 @@ fn record<'t>(model: &SavedModel, table: &'t Table, row: usize) -> Vec<Value<'t>
 #[track_caller]
 fn assert_close(found: &[f64], expected: &[f64], tolerance: f64) {
     let is_close = |(a, b): (&f64, &f64)| {
-        a == b || (a.is_nan() && b.is_nan()) || (b.is_finite() && (a - b).abs() <= tolerance * b.abs())
+        a == b
+            || (a.is_nan() && b.is_nan())
+            || (b.is_finite() && (a - b).abs() <= tolerance * b.abs())
     };
     let agree = found.len() == expected.len() && found.iter().zip(expected).all(is_close);
     assert!(agree, "found {found:?}, expected {expected:?}");

@@ -12,7 +12,8 @@ pub fn assert_survives(model: &SavedModel, table: &Table) {
     let json = model.to_json().unwrap();
     let loaded = SavedModel::from_reader(json.as_bytes()).unwrap();
     assert_eq!(loaded.to_json().unwrap(), json);
-    let batch = |model: &SavedModel| model.predictions(table, PredictOptions::new().empty_on_error());
+    let batch =
+        |model: &SavedModel| model.predictions(table, PredictOptions::new().empty_on_error());
     let predictions = batch(&loaded).unwrap();
     assert_eq!(format!("{predictions:?}"), format!("{:?}", batch(model).unwrap()));
 
@@ -39,7 +40,10 @@ fn assert_model_survives(model: &Model, table: &Table) {
     let figures = |model: &Model| {
         let fit = model.fit();
         let covariance = fit.covariance().map(|all| all.iter().copied().collect::<Vec<_>>());
-        format!("{model} {:?}", (fit.coefficients().to_vec(), covariance, fit.aic(), fit.family(), fit.link()))
+        format!(
+            "{model} {:?}",
+            (fit.coefficients().to_vec(), covariance, fit.aic(), fit.family(), fit.link())
+        )
     };
     assert_eq!(figures(&loaded), figures(model));
 }
@@ -124,7 +128,10 @@ fn a_service_sees_inputs_with_their_types_and_levels() {
     let named = model.predict_named(|name| table.column(name).unwrap().get(4)).unwrap();
     assert_close(&[named.mean], &[fitted.predict(&table).unwrap()[4]], 1e-12);
     assert_refused(model.predict_one(&["a".into()]), &["record", "expected 3"]);
-    assert_refused(model.predict_one(&["a".into(), true.into(), "high".into()]), &["`glu`", "high"]);
+    assert_refused(
+        model.predict_one(&["a".into(), true.into(), "high".into()]),
+        &["`glu`", "high"],
+    );
 }
 
 #[test]
@@ -159,12 +166,24 @@ fn a_custom_family_or_link_is_refused_by_name() {
     #[derive(Debug)]
     struct Squares;
     impl glmfit::traits::Family for Squares {
-fn name(&self) -> String { "squares".into() }
-fn default_link(&self) -> Link { Link::Identity }
-fn range(&self) -> (f64, f64) { (f64::NEG_INFINITY, f64::INFINITY) }
-fn variance(&self, _: f64) -> f64 { 1.0 }
-fn variance_derivative(&self, _: f64) -> f64 { 0.0 }
-fn deviance(&self, y: f64, mu: f64) -> f64 { (y - mu).powi(2) }
+        fn name(&self) -> String {
+            "squares".into()
+        }
+        fn default_link(&self) -> Link {
+            Link::Identity
+        }
+        fn range(&self) -> (f64, f64) {
+            (f64::NEG_INFINITY, f64::INFINITY)
+        }
+        fn variance(&self, _: f64) -> f64 {
+            1.0
+        }
+        fn variance_derivative(&self, _: f64) -> f64 {
+            0.0
+        }
+        fn deviance(&self, y: f64, mu: f64) -> f64 {
+            (y - mu).powi(2)
+        }
     }
     let fit = Glm::fit(&x, &y, Family::custom(Squares)).unwrap();
     assert_refused(fit.to_json(), &["custom family", "`squares`"]);

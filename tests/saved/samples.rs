@@ -28,6 +28,13 @@ fn the_sample_with_limits_predicts_its_cell_means() {
     assert_close(&rows.means().unwrap().to_vec(), &[8.0, 0.0, f64::NAN], 1e-8);
 }
 
+/// Level a has 3 events in 8 trials, and the rare levels c and d have 3 in 4 between them.
+#[test]
+fn the_sample_with_merged_and_omitted_levels_predicts_its_shares() {
+    let rows = load("levels").predictions(&csv("g\na\nd\nb\n"), PredictOptions::new()).unwrap();
+    assert_close(&rows.means().unwrap().to_vec(), &[0.375, 0.75, f64::NAN], 1e-8);
+}
+
 #[test]
 fn the_sample_of_arrays_predicts_its_rates() {
     let score = load("arrays").predict_one(&[1.into(), 0.into()]).unwrap();

@@ -13,9 +13,11 @@ fn a_batch_can_pass_over_faulty_rows() {
     let new = csv("g,h\na,y\nNA,x\nc,x\nz,x\nb,y\nb,x\nc,y\n");
     let rows = awkward().predictions(&new, PredictOptions::new().empty_on_error()).unwrap();
     let statuses: Vec<_> = rows.iter().map(|row| row.status.to_string()).collect();
-    let expected = "ordinary missing-input separation-limit unseen-level not-estimable ordinary not-estimable";
+    let expected =
+        "ordinary missing-input separation-limit unseen-level not-estimable ordinary not-estimable";
     assert_eq!(statuses.join(" "), expected);
-    let (means, errors): (Vec<_>, Vec<_>) = rows.iter().map(|row| (row.mean, row.std_error)).unzip();
+    let (means, errors): (Vec<_>, Vec<_>) =
+        rows.iter().map(|row| (row.mean, row.std_error)).unzip();
     assert_close(&means, &[8.0, NAN, 0.0, NAN, NAN, 5.0, NAN], 1e-8);
     assert_close(&errors, &[2.0, NAN, NAN, NAN, NAN, 2.5f64.sqrt(), NAN], 1e-7);
 }
@@ -108,7 +110,10 @@ fn values_that_are_not_finite_are_errors_unless_passed_over() {
     let new = csv("x\n3\n0\n");
     assert_refused(model.predictions(&new, options), &["log(x)", "row 2"]);
     assert_refused(model.predict_one(&[0.into()]), &["log(x)"]);
-    assert_eq!(model.predictions(&new, options.empty_on_error()).unwrap()[1].status, Status::NotFinite);
+    assert_eq!(
+        model.predictions(&new, options.empty_on_error()).unwrap()[1].status,
+        Status::NotFinite
+    );
     assert!(model.predict_one(&[Value::Missing]).unwrap().is_nan());
 
     let x = array![[0.0], [NAN], [f64::INFINITY]];

@@ -2,6 +2,7 @@
 
 mod fit;
 mod inference;
+mod predict;
 mod two_classes;
 
 use std::io::Write;
