@@ -20,10 +20,14 @@ impl Formula for NegativeBinomial {
         let mean_over_variance = per_total * theta;
         let excess = residual * per_total;
         let ln_totals = excess.if_below(-0.5, ((y + theta) * per_total).ln(), excess.ln_1p());
+        // Two forms of y ln(y / μ) − (y + θ) ln((y + θ) / (μ + θ)); the first cancels for large μ.
+        let small = y.times(ln_ratio(y, mu)) - (y + theta) * ln_totals;
+        let shares = y.if_zero(y, residual * theta / (mu.value * (y + theta)));
+        let large = y * shares.ln_1p() - ln_totals * theta;
         let gain = mu.rate * mean_over_variance;
         let (score, expected) = (residual * gain, mean.slope * gain);
         Term {
-            deviance: (y.times(ln_ratio(y, mu)) - (y + theta) * ln_totals) * 2.0,
+            deviance: mu.value.if_below(theta, small, large) * 2.0,
             score,
             expected,
             observed: expected + score * (mu.rate - mean.bend + mean.slope * per_total),

@@ -73,10 +73,10 @@ fn path_end(objective: &Deviance, end: Vec<f64>, inside: &[f64]) -> Result<Optio
     let plain = basis.expand(objective.frame.position(&end)).into_iter().enumerate();
     let terms =
         plain.map(|(column, value)| (column, value.abs() * (1.0 + basis.centre(column).abs())));
-    let room = 4.0 * f64::EPSILON * (basis.row_bound(terms) + offset.most.max(-offset.least));
-    for power in -15..-9 {
+    let room = 2.0 * f64::EPSILON * (basis.row_bound(terms) + offset.most.max(-offset.least));
+    for power in -50..-32 {
         let mut theta = end.clone();
-        add_scaled(&mut theta, 10f64.powi(power), &difference(inside, &end));
+        add_scaled(&mut theta, 2f64.powi(power), &difference(inside, &end));
         if is_valid(objective, &theta)?
             && objective.totals().is_some_and(|totals| totals.margin >= room)
         {

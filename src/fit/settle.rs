@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::linalg::{Cholesky, difference, dot};
 use crate::objective::{Block, Deviance, Evaluation, Scratch};
 use crate::simd::Lane;
-use crate::solver::{Control, Objective, Point, Solution, Solver, Stop};
+use crate::solver::{Control, Curvature, Objective, Point, Solution, Solver, Stop};
 
 /// The information at a fit may magnify rounding by this much, which leaves nine digits.
 const LARGEST_INFLATION: f64 = 1e7;
@@ -74,7 +74,16 @@ impl Verdict {
         let Evaluation { point, totals, .. } = &self.evaluation;
         let factor = Cholesky::damped(point.hessian.as_deref()?)?;
         let is_level = dot(&point.gradient, &factor.solve(&point.gradient)) <= 1e-16 * point.unit;
-        let is_proved = totals.is_concave && can_solve(point.gradient.len(), objective.rows);
+        let (ends, y) = (objective.likelihood.ends, objective.likelihood.survey.y);
+        // Where a row can be stranded far from its response at a finite cost, flat is not best.
+        let strands = |y| {
+            ends.escape(y).is_none() && ends.drift(objective.likelihood.family, y, 1.0).is_some()
+        };
+        let can_escape = [y.least, y.most].into_iter().any(|y| ends.escape(y).is_some());
+        let is_proved = totals.is_concave
+            && can_escape
+            && !strands(y.most)
+            && can_solve(point.gradient.len(), objective.rows);
         (is_level && is_proved).then(|| {
             Self { root: Some(factor.inverse_root()), ..self }.finite(Stop::Converged, false)
         })
@@ -189,7 +198,7 @@ pub(super) fn settle(
         next_review: 25,
         separated: None,
     };
-    let (mut rebases, mut retries) = (0, 0);
+    let (mut is_rebased, mut rebases, mut retries) = (false, 0, 0);
     loop {
         control.tolerance = tolerance * 0.01f64.powi(retries);
         let Solution { coefficients, stop } = lookout.run(solver, objective, theta, control)?;
@@ -213,6 +222,9 @@ pub(super) fn settle(
         if let Some(verdict) = verdict.take_if(|verdict| {
             stop == Stop::Converged && !needs_barrier && verdict.distance <= allowed
         }) {
+            if is_rebased && !survives_rounding(objective, theta, &verdict.evaluation.point)? {
+                return Err(control.failure(Stop::Stalled, objective.raw_coefficients(theta)));
+            }
             return Ok(verdict.finite(stop, false));
         }
 
@@ -247,6 +259,7 @@ pub(super) fn settle(
         } else if is_reviewed || can_rebase {
             rebases += usize::from(can_rebase);
             if is_ill_conditioned {
+                is_rebased = true;
                 rebase(objective, theta)?;
             }
         } else if can_retry {
@@ -254,7 +267,7 @@ pub(super) fn settle(
         } else {
             let outcome = verdict.and_then(|verdict| match stop {
                 Stop::SmallLossChange => Some(verdict.finite(stop, false)),
-                Stop::Converged | Stop::Stalled if is_in_doubt => verdict.if_flat(objective),
+                _ if is_in_doubt && solver.uses_curvature() => verdict.if_flat(objective),
                 _ => None,
             });
             let stop = if stop == Stop::Converged { Stop::Stalled } else { stop };
@@ -262,6 +275,16 @@ pub(super) fn settle(
         }
         lookout.recent.clear();
     }
+}
+
+/// Whether the raw coefficients, as doubles, still give the fit at `theta`.
+fn survives_rounding(objective: &Deviance, theta: &[f64], point: &Point) -> Result<bool> {
+    let frame = objective.frame.plain();
+    let rounded = frame.coordinates(&objective.frame.raw(theta));
+    let plain =
+        Deviance::new(objective.likelihood, objective.rows, frame, objective.shape.clone(), true);
+    let again = plain.evaluate(&rounded, Curvature::None)?;
+    Ok(again.is_some_and(|again| again.value - point.value <= 1e-8 * point.unit.max(point.value)))
 }
 
 /// Makes the columns well conditioned under the working weights, which can differ from the prior

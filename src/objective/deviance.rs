@@ -101,7 +101,7 @@ impl<'a> Deviance<'a> {
         {
             let step = difference(theta, &last.point.coefficients);
             let square = hessian.dot(&aview1(&step)).dot(&aview1(&step));
-            if square <= 2e-16 * last.point.unit && self.movement(&step) < last.totals.margin {
+            if square <= 1e-15 * last.point.unit && self.movement(&step) < last.totals.margin {
                 return Ok(Some(last.clone()));
             }
         }
@@ -150,7 +150,7 @@ impl<'a> Deviance<'a> {
         let point = Point {
             coefficients: theta.to_vec(),
             value: 0.5 * totals.deviance,
-            noise: 1e-13 * (totals.deviance.abs() + totals.score_size),
+            noise: 1e-12 * totals.deviance.abs() + 1e-13 * totals.score_size,
             gradient,
             hessian,
             unit: unit.max(f64::MIN_POSITIVE),
@@ -216,7 +216,10 @@ impl Objective for Deviance<'_> {
     }
 
     fn curvature_cost(&self) -> f64 {
-        if self.barrier > 0.0 || self.likelihood.ends.has_edge() && self.frame.dimension() < 100 {
+        if self.barrier > 0.0 {
+            return 0.0;
+        }
+        if self.likelihood.ends.has_edge() && self.frame.dimension() < 100 {
             return 1.0;
         }
         let (load, gram) = self.frame.basis.cycles();

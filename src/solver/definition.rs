@@ -101,7 +101,8 @@ pub trait Objective {
         coefficients.to_vec()
     }
 
-    /// How many evaluations without curvature cost as much as one with it, factored.
+    /// How many evaluations without curvature cost as much as one with it, factored. Zero asks
+    /// for a fresh Hessian at every step, for an objective whose curvature changes abruptly.
     fn curvature_cost(&self) -> f64 {
         1.0
     }

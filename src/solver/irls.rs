@@ -31,10 +31,10 @@ impl Solver for Irls {
         control: &mut Control,
     ) -> Result<Solution> {
         let cost = objective.curvature_cost();
-        let mut asked = Curvature::Approximate;
+        let mut asked = if cost < 1.0 { Curvature::Observed } else { Curvature::Approximate };
         let mut point = objective.evaluate(start, asked)?.ok_or(Error::NoValidStart)?;
         let (mut factor, mut secants) = (None, Secants::new(10));
-        let mut before = f64::INFINITY;
+        let mut pace = Pace::default();
         loop {
             let mut stop = control.record(objective, &point)?;
             // The information for the covariance is no Hessian, and would slow the last step.
@@ -54,8 +54,11 @@ impl Solver for Irls {
             let step = secants.step(&point.gradient, 1.0, |gradient| factor.solve(gradient));
             let distance = objective.distance(&point, &step);
             let is_rounding = is_newton && distance <= ROUNDING_DISTANCE;
+            // A last step from fresh information gains far more than this margin.
+            let tolerance =
+                control.tolerance() * if asked == Curvature::Expected { 3.0 } else { 1.0 };
             let is_close =
-                distance <= control.tolerance() || (is_rounding && distance >= 0.9 * before);
+                distance <= tolerance || (is_rounding && distance >= 0.9 * pace.distance);
             if is_close
                 && (is_newton || asked == Curvature::Expected)
                 && stop != Some(Stop::Cancelled)
@@ -66,13 +69,13 @@ impl Solver for Irls {
             if let Some(stop) = stop {
                 return Ok(Solution { coefficients: point.coefficients, stop });
             }
-            asked = plan(cost, is_newton, distance, before, control.tolerance());
+            asked = pace.plan(cost, is_newton, distance, control.tolerance());
             match backtrack(objective, &point, &step, asked)? {
                 Some(next) => {
                     if asked != Curvature::Observed {
                         secants.push(&point, &next);
                     }
-                    (point, before) = (next, distance);
+                    point = next;
                 }
                 None if is_newton => {
                     let stop = if is_rounding { Stop::Converged } else { Stop::Stalled };
@@ -83,7 +86,7 @@ impl Solver for Irls {
                     point = objective
                         .evaluate(&point.coefficients, asked)?
                         .ok_or(Error::NoValidStart)?;
-                    (before, control.is_resuming) = (f64::INFINITY, true);
+                    (pace, control.is_resuming) = (Pace::default(), true);
                 }
             }
         }
@@ -113,23 +116,41 @@ fn factorise(objective: &dyn Objective, point: &Point) -> Result<Option<Cholesky
     Ok(least.and_then(|share| blend(1.5 * share)).or_else(|| Cholesky::damped(&fisher)))
 }
 
-/// The curvature to compute at the next point, from how fast the distance is shrinking.
-fn plan(cost: f64, is_newton: bool, distance: f64, before: f64, tolerance: f64) -> Curvature {
-    // Newton's method squares the distance, or the last ratio if that is slower.
-    let ratio = distance / before;
-    let rate = if is_newton {
-        distance.max(ratio * ratio)
-    } else if before.is_finite() {
-        ratio
-    } else {
-        0.1
-    };
-    let passes_left = (tolerance / distance).ln() / rate.ln();
-    if distance * rate <= 0.5 * tolerance {
-        Curvature::Expected
-    } else if cost <= Irls::CHEAP || rate >= 1.0 || passes_left > 4.0 + 2.0 * cost {
-        Curvature::Observed
-    } else {
-        Curvature::None
+/// How fast the distance to the optimum is shrinking.
+struct Pace {
+    distance: f64,
+    /// Steps since the last Hessian.
+    age: f64,
+}
+
+impl Default for Pace {
+    fn default() -> Self {
+        Self { distance: f64::INFINITY, age: 0.0 }
+    }
+}
+
+impl Pace {
+    /// The curvature to compute at the next point.
+    fn plan(&mut self, cost: f64, is_newton: bool, distance: f64, tolerance: f64) -> Curvature {
+        // Newton's method squares the distance, or the last ratio if that is slower.
+        let ratio = distance / self.distance;
+        let rate = if is_newton {
+            distance.max(ratio * ratio)
+        } else if ratio > 0.0 {
+            ratio
+        } else {
+            0.1
+        };
+        *self = Self { distance, age: if is_newton { 0.0 } else { self.age + 1.0 } };
+        let passes_left = (tolerance / distance).ln() / rate.ln();
+        // A Hessian formed far from the optimum is soon stale.
+        let would_last = distance <= 0.03 || self.age > 2.0 + cost;
+        if cost >= 1.0 && distance * rate <= tolerance {
+            Curvature::Expected
+        } else if cost <= Irls::CHEAP || (would_last && (rate >= 1.0 || passes_left > 3.0 + cost)) {
+            Curvature::Observed
+        } else {
+            Curvature::None
+        }
     }
 }
