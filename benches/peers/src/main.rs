@@ -4,8 +4,9 @@ use std::error::Error;
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-use glmfit::ndarray::{Array2, Axis, ShapeBuilder, concatenate};
-use glmfit::{Family, FitResult, Glm, GlmBuilder, Link, Table};
+use glmfit::ndarray::{Array2, Axis, ShapeBuilder, concatenate, s};
+use glmfit::penalised::Penalties;
+use glmfit::{Data, ElasticNet, Family, FitResult, Glm, GlmBuilder, Link, Table};
 use serde_json::{Value, json};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -60,11 +61,25 @@ fn matrix(work: &Work, column_major: bool) -> Result<Value> {
     let mut x = Array2::zeros(rows.dim().set_f(column_major));
     x.assign(&rows);
     if work.0.get("penalties").is_some() {
-        return Err("the lasso workloads do not time glmfit yet".into());
+        return lasso(work, &x, &y);
     }
     let builder = work.builder()?;
     let (seconds, fit) = best_time(|| builder.fit(&x, &y));
     Ok(report(seconds, &fit?))
+}
+
+/// Reports the last fit of the path, to be compared on the scale of its largest standardised slope.
+fn lasso(work: &Work, x: &Array2<f64>, y: &[f64]) -> Result<Value> {
+    let (data, penalties) = (Data::new(x, y), Penalties::Given(work.doubles("penalties")?));
+    let model = ElasticNet::new(Family::Binomial).l1_ratio(1.0);
+    let (seconds, path) = best_time(|| model.path(&data, &penalties));
+    let all = path?.coefficients();
+    let (last, spreads) = (all.row(all.nrows() - 1), x.std_axis(Axis(0), 0.0));
+    let largest = (&last.slice(s![1..]) * &spreads).fold(0.0, |most, slope| slope.abs().max(most));
+    // The intercept gathers every slope's error, so it is not compared.
+    let scales =
+        Vec::from_iter([None].into_iter().chain(spreads.iter().map(|s| Some(largest / s))));
+    Ok(json!({ "seconds": seconds, "coefficients": last.to_vec(), "scales": scales }))
 }
 
 fn table(work: &Work) -> Result<Value> {
