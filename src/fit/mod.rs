@@ -18,7 +18,9 @@ mod warning;
 pub(crate) use aliasing::{Alias, Columns};
 pub(crate) use cone::{Cone, DistinctRows, Projection};
 pub use covariance::Covariance;
-pub(crate) use estimable::{Aliases, Dependence};
+pub(crate) use estimable::Aliases;
+#[cfg(feature = "json")]
+pub(crate) use estimable::Dependence;
 pub(crate) use estimation::{Estimation, Method, PenalisedProfile};
 pub(crate) use optimum::{Optimum, Search, Settings};
 pub(crate) use predict::{Predictor, check_finite, check_offset};
