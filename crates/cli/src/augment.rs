@@ -41,10 +41,11 @@ enum Kind {
     Quantile,
 }
 
-pub fn run(args: &Args) -> Outcome {
+pub fn run(mut args: Args) -> Outcome {
     if args.seed.is_some() && !args.residual.contains(&Kind::Quantile) {
         return Err(Failure::usage("--seed is only for --residual quantile"));
     }
+    args.model.source.keep_empty_rows = true;
     let progress = Progress::start();
     let (table, model) = args.model.fit(&progress)?;
     progress.say("finding each row's influence");

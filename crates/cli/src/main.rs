@@ -75,7 +75,7 @@ fn main() -> ExitCode {
         Command::Anova(args) => anova::run(&args),
         Command::Test(args) => hypotheses::run(&args),
         Command::Margins(args) => margins::run(&args),
-        Command::Augment(args) => augment::run(&args),
+        Command::Augment(args) => augment::run(args),
         Command::Diagnose(args) => diagnose::run(&args),
         Command::Predict(args) => predict::run(&args),
         Command::Classify(args) => classify::run(&args),

@@ -26,6 +26,10 @@ pub struct Source {
     /// The decimal mark [default: worked out from the file]
     #[arg(long, value_name = "MARK", help_heading = "Reading")]
     decimal: Option<Decimal>,
+
+    /// For output that must line up with the file.
+    #[arg(skip)]
+    pub keep_empty_rows: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -77,7 +81,7 @@ impl Source {
         if self.is_parquet() {
             return self.read_parquet(columns, types);
         }
-        let mut options = self.csv_options(CsvOptions::new());
+        let mut options = self.csv_options(CsvOptions::new().keep_empty_rows(self.keep_empty_rows));
         if let Some(columns) = columns {
             options = options.columns(columns);
         }

@@ -77,5 +77,6 @@ fn augment_has_a_row_for_each_row() {
         [cell(5, "leverage"), cell(6, "fitted"), cell(6, "status")],
         ["", "", "missing-input"]
     );
+    assert_eq!(printed(&words, &COUNTS.replace("2,b,p", ",,\n2,b,p")).lines().count(), 8);
     assert_refused(&["augment", "-", "y ~ g", "--seed", "1"], COUNTS, 2, &["--seed"]);
 }
