@@ -1,4 +1,32 @@
-//! Generalised linear models.
+//! Fast, exact generalised linear models, with R's numbers and nothing to link.
+//!
+//! ```
+//! use glmfit::{Family, Glm, ndarray::array};
+//!
+//! let hours = array![[1.0], [2.0], [3.0], [4.0], [5.0], [6.0]];
+//! let passed = array![0.0, 0.0, 1.0, 0.0, 1.0, 1.0];
+//! let fit = Glm::fit(&hours, &passed, Family::Binomial)?;
+//! println!("{fit}");
+//! assert!(fit.predict(&array![[5.5]])?[0] > 0.9);
+//! # Ok::<(), glmfit::Error>(())
+//! ```
+//!
+//! | to | start at |
+//! |---|---|
+//! | fit arrays, with weights, an offset or another link | [`Glm`], [`Data`], [`FitResult`] |
+//! | fit a formula to a file | [`Table`], [`GlmBuilder::fit_formula`], [`Model`] |
+//! | test, diagnose or classify | [`inference`], [`classification`] |
+//! | model more than two classes | [`Multinomial`], [`Ordinal`], [`OneVersusRest`] |
+//! | penalise | [`ElasticNet`] |
+//! | write a family, link or solver | [`traits`], [`solver`] |
+//!
+//! | feature | adds |
+//! |---|---|
+//! | `csv` (default) | reading CSV and TSV |
+//! | `json` (default) | saving, loading and scoring models |
+//! | `plot` (default) | SVG pictures |
+//! | `parquet` | Parquet files and Arrow record batches |
+//! | `lapack` | factorisations through the system's OpenBLAS |
 
 pub mod classification;
 mod data;
@@ -62,6 +90,9 @@ pub use table::{CsvBatches, CsvOptions};
 pub use text::printable;
 
 #[cfg(all(doctest, feature = "csv"))]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/fitting.md")]
+#[doc = include_str!("../docs/warnings.md")]
 #[doc = include_str!("../docs/tables.md")]
 #[doc = include_str!("../docs/formulas.md")]
 struct TablesAndFormulasManual;

@@ -7,12 +7,16 @@ mod covariance;
 mod estimable;
 mod estimation;
 mod limit;
+mod lookout;
 mod optimum;
 mod predict;
+mod rebase;
 mod result;
 mod separation;
 mod settle;
 mod start;
+mod verdict;
+mod warm_start;
 mod warning;
 
 pub(crate) use aliasing::{Alias, Columns};

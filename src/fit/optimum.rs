@@ -4,23 +4,21 @@ use ndarray::Array2;
 
 use super::aliasing::{Alias, Columns};
 use super::limit::{complete_separation, limits};
-use super::settle::{Finite, Outcome, settle};
+use super::settle::{Outcome, settle};
 use super::start;
+use super::verdict::Finite;
 use crate::data::Data;
 use crate::design::Basis;
 use crate::error::{Error, Result};
 use crate::linalg::SparseVector;
 use crate::objective::{Deviance, Direction, Frame, Likelihood, Rows};
-use crate::solver::{Control, Curvature, Irls, Iterate, Objective, Observer, Solver, Stop};
+use crate::solver::{Control, Irls, Iterate, Observer, Solver, Stop};
 
 /// XᵀWX for this many columns takes 800 MB.
 const MOST_COLUMNS: usize = 10_000;
 
 /// Above this many columns, a fit that needs no XᵀWX for its steps or its covariance never forms it.
 const MATRIX_FREE_COLUMNS: usize = 2_000;
-
-/// A warm start fits one run of rows in this many.
-const SAMPLE: usize = 8;
 
 /// How to search.
 #[derive(Clone, Copy)]
@@ -107,19 +105,13 @@ impl<'a> Search<'a> {
             return Ok(Null { deviance, intercept: None });
         }
         let held = [(!self.has_intercept).then_some(0.0)];
-        Ok(
-            match (Search { held: &held, settings: Settings::default(), null: None, ..*self })
-                .maximise(None)
-            {
-                Ok(null) => Null {
-                    deviance: null.deviance,
-                    intercept: Some(null.coefficients[0]).filter(|_| {
-                        self.has_intercept && !null.is_on_edge && null.limits.is_empty()
-                    }),
-                },
-                Err(_) => Null { deviance: f64::NAN, intercept: None },
-            },
-        )
+        let search = Search { held: &held, settings: Settings::default(), null: None, ..*self };
+        // Without an intercept, the offset alone need not give valid means.
+        let Ok(null) = search.maximise(None) else {
+            return Ok(Null { deviance: f64::NAN, intercept: None });
+        };
+        let is_inside = self.has_intercept && !null.is_on_edge && null.limits.is_empty();
+        Ok(Null { deviance: null.deviance, intercept: is_inside.then_some(null.coefficients[0]) })
     }
 
     /// Searches from `start` if it is given, and from other starts if that fails or if the
@@ -302,37 +294,5 @@ impl<'a> Search<'a> {
             Some(theta) if start::is_valid(objective, &theta)? => Ok(theta),
             _ => start::constant(objective, self.null.and_then(|null| null.intercept)),
         }
-    }
-
-    /// Fits a sample of a tall dense design. If that has one finite maximum then no column is
-    /// aliased, and the maximum is within a step or two of the whole's.
-    fn warm_start(&self, frame: &Frame) -> Result<Option<(Deviance<'a>, Vec<f64>)>> {
-        let (all, size) = (Rows::all(self.data), frame.dimension());
-        let is_tall = self.data.nrows() >= SAMPLE * (4096 + 40 * size) && frame.basis.is_dense();
-        let Some(null) = self.null.filter(|_| is_tall && self.settings.solver.uses_curvature())
-        else {
-            return Ok(None);
-        };
-        let rows = Rows { every: SAMPLE, ..all };
-        let Some(shape) = Columns { rows, weigh: None, with_gram: true }.if_independent(frame)?
-        else {
-            return Ok(None);
-        };
-        let sample = Deviance::new(self.likelihood, rows, frame.clone(), shape, self.has_intercept);
-        let Ok(start) = start::constant(&sample, null.intercept) else { return Ok(None) };
-        let solution = match Irls.solve(&sample, &start, &mut Control::new(1e-4, 20)) {
-            Ok(solution) if solution.stop == Stop::Converged => solution,
-            _ => return Ok(None),
-        };
-        let whole = sample.on(all);
-        let curvature = if whole.curvature_cost() <= Irls::CHEAP {
-            Curvature::Observed
-        } else {
-            Curvature::None
-        };
-        let is_better = whole
-            .evaluate(&solution.coefficients, curvature)?
-            .is_some_and(|point| 2.0 * point.value <= 1.01 * null.deviance);
-        Ok(is_better.then_some((whole, solution.coefficients)))
     }
 }

@@ -64,13 +64,8 @@ impl<'a> Suspicion<'a> {
         if let Some(found) = suspicion.search()? {
             return Ok(Some(found));
         }
-        let y = likelihood.survey.y;
-        let drifts = |y| {
-            likelihood.ends.escape(y).is_none()
-                && likelihood.ends.drift(likelihood.family, y, 1.0).is_some()
-        };
         suspicion.with_drift = true;
-        if drifts(y.least) || drifts(y.most) { suspicion.search() } else { Ok(None) }
+        if likelihood.can_drift() { suspicion.search() } else { Ok(None) }
     }
 
     fn search(&self) -> Result<Option<Separated>> {

@@ -59,7 +59,7 @@ impl Likelihood<'_> {
         let is_valid = |&mu: &f64| {
             let eta = link.link(mu);
             range.0 < mu
-                && mu < range.1
+                && mu < range.1 * (1.0 - 1e-9)
                 && ends.low < eta
                 && eta < ends.high
                 && link.inverse(eta) * mu >= 0.0
@@ -71,6 +71,18 @@ impl Likelihood<'_> {
         let scale = (typical / link.derivative(link.link(typical))).abs();
         let centre = link.link(valid(mean)?);
         Ok(Likelihood { family, link, is_canonical, ends, survey, centre, scale, is_probability })
+    }
+
+    /// Whether some row's likelihood rises for ever as its η runs away.
+    pub fn can_escape(&self) -> bool {
+        [self.survey.y.least, self.survey.y.most].into_iter().any(|y| self.ends.escape(y).is_some())
+    }
+
+    /// Whether some row could be dragged to a limit against its own likelihood, at a finite cost.
+    pub fn can_drift(&self) -> bool {
+        let drifts =
+            |y| self.ends.escape(y).is_none() && self.ends.drift(self.family, y, 1.0).is_some();
+        drifts(self.survey.y.least) || drifts(self.survey.y.most)
     }
 
     /// Fills `scratch.means` and `scratch.terms`, for rows of weight 1, from `scratch.eta`.

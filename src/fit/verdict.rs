@@ -1,0 +1,90 @@
+//! What the exact information says of the point at which a solver stopped.
+
+use ndarray::Array2;
+
+use super::separation::can_solve;
+use crate::error::Result;
+use crate::linalg::{Cholesky, dot};
+use crate::objective::{Deviance, Evaluation};
+use crate::solver::{Objective, Stop};
+
+/// The information at a fit may magnify rounding by this much, which leaves nine digits.
+const LARGEST_INFLATION: f64 = 1e7;
+
+/// Under separation a Newton step moves some row by about its score over its weight. No link
+/// makes that as small as this before the score underflows, and a row lost to underflow can hide
+/// only in a direction in which the information is singular.
+const FINITE_MOVEMENT: f64 = 1e-4;
+
+/// A point at which to report the fit.
+pub(super) struct Finite {
+    pub deviance: f64,
+    pub pearson: f64,
+    /// A, where AAᵀ is the inverse of the information in θ.
+    pub root: Option<Array2<f64>>,
+    pub is_on_edge: bool,
+    pub stop: Stop,
+}
+
+pub(super) struct Verdict {
+    pub evaluation: Evaluation,
+    root: Option<Array2<f64>>,
+    /// The distance to the optimum; infinite unless the maximum is proved finite.
+    pub distance: f64,
+}
+
+impl Verdict {
+    /// `None` if some row's mean is not valid.
+    pub fn at(objective: &Deviance, theta: &[f64]) -> Result<Option<Self>> {
+        let Some(evaluation) = objective.information(theta)? else { return Ok(None) };
+        let point = &evaluation.point;
+        let factor = point.hessian.as_deref().and_then(Cholesky::new);
+        let root =
+            factor.as_ref().and_then(|factor| factor.accurate_inverse_root(LARGEST_INFLATION));
+        let step = match point.hessian {
+            None => Some(objective.precondition(&point.gradient)),
+            Some(_) => {
+                factor.filter(|_| root.is_some()).map(|factor| factor.solve(&point.gradient))
+            }
+        };
+        let can_diverge = objective.likelihood.ends.can_diverge();
+        let distance = step
+            .filter(|step| {
+                !can_diverge || objective.relative_movement(theta, step) <= FINITE_MOVEMENT
+            })
+            .map_or(f64::INFINITY, |step| objective.distance(point, &step));
+        Ok(Some(Self { evaluation, root, distance }))
+    }
+
+    pub fn is_ill_conditioned(&self) -> bool {
+        self.evaluation.point.hessian.is_some() && self.root.is_none()
+    }
+
+    pub fn interior(self, stop: Stop) -> Finite {
+        let (totals, root) = (self.evaluation.totals, self.root);
+        Finite {
+            deviance: totals.deviance.max(0.0),
+            pearson: totals.pearson,
+            root,
+            is_on_edge: false,
+            stop,
+        }
+    }
+
+    pub fn on_edge(self) -> Finite {
+        Finite { root: None, is_on_edge: true, ..self.interior(Stop::Converged) }
+    }
+
+    /// Once separation is ruled out, accepts a point that only rows lost to rounding could tell
+    /// from its neighbours. The coefficients concerned get vast standard errors.
+    pub fn if_flat(self, objective: &Deviance) -> Option<Finite> {
+        let (Evaluation { point, totals, .. }, likelihood) =
+            (&self.evaluation, objective.likelihood);
+        let factor = Cholesky::damped(point.hessian.as_deref()?)?;
+        let is_level = dot(&point.gradient, &factor.solve(&point.gradient)) <= 1e-16 * point.unit;
+        // Where a row can be stranded far from its response at a finite cost, flat is not best.
+        let is_best = totals.is_concave && likelihood.can_escape() && !likelihood.can_drift();
+        (is_level && is_best && can_solve(point.gradient.len(), objective.rows))
+            .then(|| Finite { root: Some(factor.inverse_root()), ..self.interior(Stop::Converged) })
+    }
+}
