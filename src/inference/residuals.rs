@@ -59,9 +59,7 @@ impl FitResult {
                 return self.on_any_rows(data, |fitted| fitted.quantile_residuals(seed));
             }
         };
-        self.on_any_rows(data, |fitted| {
-            fitted.residuals(|block, scratch, out| fill(block, scratch, out))
-        })
+        self.on_any_rows(data, |fitted| fitted.residuals(fill))
     }
 }
 

@@ -71,7 +71,7 @@ fn nested_models() {
     let lines = Anova::of_models(&models).unwrap().terms;
     assert_eq!((lines[0].term.as_str(), lines[0].df, lines[1].df), ("breaks ~ tension", 2, 3));
     let found = [lines[0].statistic, lines[1].statistic, lines[0].p_value, lines[1].p_value];
-    let expected = [9.774113120775811, 3.651258914614989, 0.000274824162793, 0.018851647720647];
+    let expected = [9.77411312078, 3.65125891461, 0.000274824162793, 0.018851647720647];
     assert_close(&found, &expected, 1e-7);
 
     let models = ["breaks ~ wool", "breaks ~ wool * tension"]
