@@ -49,10 +49,12 @@ impl Layout {
         (0..self.columns).map(|column| if score == 0 { 0.0 } else { coefficient(column) }).collect()
     }
 
-    /// The coefficients of one margin.
+    /// The coefficients of one margin, with zero where the two scores agree but for rounding.
     pub fn margin(&self, parameters: &[f64], margin: Margin) -> Vec<f64> {
-        let (plus, minus) = (margin.plus, margin.minus);
-        crate::linalg::difference(&self.score(parameters, plus), &self.score(parameters, minus))
+        let plus = self.score(parameters, margin.plus).into_iter();
+        let difference =
+            |(a, b): (f64, f64)| if (a - b).abs() > 1e-10 * a.abs() { a - b } else { 0.0 };
+        plus.zip(self.score(parameters, margin.minus)).map(difference).collect()
     }
 
     pub fn margins(&self) -> Vec<Margin> {
