@@ -16,7 +16,7 @@ pub(crate) enum Method {
 }
 
 impl Method {
-    /// For whatever knows only the plain likelihood, such as a penalty.
+    /// For whatever knows only the plain likelihood.
     pub fn check_plain(self, what: &str) -> Result<()> {
         let second = match self {
             Self::Likelihood => return Ok(()),

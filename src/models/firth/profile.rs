@@ -10,6 +10,7 @@ use rayon::prelude::*;
 
 use super::Maximum;
 use super::objective::Penalised;
+use crate::distribution::normal;
 use crate::error::Result;
 use crate::fit::PenalisedProfile;
 use crate::inference::limits::limit;
@@ -32,14 +33,11 @@ impl Maximum<'_> {
             }
             let estimate = estimates[column];
             let mut held = Held::new(self, estimate, root.row(column).to_owned());
-            let error = held.standard_error;
-            let mut side = |step| {
-                held.last = None;
-                limit(|value| held.statistic(value), estimate, step, level)
-            };
-            let (low, high) = (side(-error)?, side(error)?);
-            let test = if with_tests { held.test()? } else { f64::NAN };
-            Ok([test.max(0.0).sqrt().copysign(estimate), low, high])
+            // The side that has zero goes last, so that the test can start from its limit.
+            let away = 1f64.copysign(estimate);
+            let (far, near) = (held.limit(away, level)?, held.limit(-away, level)?);
+            let test = if with_tests { held.least_statistic(0.0)? } else { f64::NAN };
+            Ok([test.max(0.0).sqrt().copysign(estimate), near.min(far), near.max(far)])
         };
         let first = usize::from(!self.search.has_intercept);
         let lines: Vec<_> = indices.into_par_iter().map(|index| of_column(first + index)).collect();
@@ -62,7 +60,7 @@ struct Held<'a> {
     across: Array2<f64>,
     origin: Array1<f64>,
     /// Where the latest refit ended.
-    last: Option<Vec<f64>>,
+    last: Vec<f64>,
 }
 
 impl<'a> Held<'a> {
@@ -82,55 +80,70 @@ impl<'a> Held<'a> {
             along: root.dot(&unit) / standard_error,
             across: &root.slice(s![.., 1..]) - &image * &normal.slice(s![1..]),
             origin: aview1(&maximum.theta).to_owned(),
-            last: None,
+            last: vec![0.0; unit.len() - 1],
         }
-    }
-
-    fn hold_at(&mut self, value: f64) {
-        self.origin = &self.along * (value - self.estimate) + aview1(&self.maximum.theta);
-    }
-
-    fn value(&self, coordinates: &[f64]) -> Result<f64> {
-        let at = self.whole.fisher(&self.theta(coordinates))?;
-        Ok(at.map_or(f64::INFINITY, |at| at.penalised_value()))
     }
 
     fn theta(&self, coordinates: &[f64]) -> Vec<f64> {
         (self.across.dot(&aview1(coordinates)) + &self.origin).to_vec()
     }
 
-    /// The statistic for a coefficient of zero. That may be so far from the estimate that the model
-    /// with no slopes is the better start.
-    fn test(&mut self) -> Result<f64> {
-        self.hold_at(0.0);
-        let to_constant = difference(&self.whole.constant(), &self.maximum.theta);
-        let information = self.maximum.at.point.hessian.as_deref();
-        self.last = information.map(|it| it.dot(&aview1(&to_constant)).dot(&self.across).to_vec());
-        if self.value(&vec![0.0; self.across.ncols()])? <= self.value(&self.start())? {
-            self.last = None;
+    /// The limit on the side −1 or +1.
+    ///
+    /// The penalised likelihood is not concave. Where its profile is far from a parabola, another
+    /// ridge may be higher than the one that leads out from the estimate.
+    fn limit(&mut self, side: f64, level: f64) -> Result<f64> {
+        let (estimate, step) = (self.estimate, side * self.standard_error);
+        let quantile = -normal::quantile(0.5 * (1.0 - level));
+        self.last.fill(0.0);
+        let found = limit(|value| self.statistic(value), estimate, step, level)?;
+        let is_regular = ((found - estimate) / (step * quantile) - 1.0).abs() < 0.05;
+        if is_regular || found.is_infinite() {
+            return Ok(found);
         }
-        self.statistic(0.0)
+        if self.least_statistic(found)? > (1.0 - 1e-5) * quantile * quantile {
+            return Ok(found);
+        }
+        limit(|value| self.least_statistic(value), estimate, (found - estimate) / quantile, level)
     }
 
-    fn start(&self) -> Vec<f64> {
-        self.last.clone().unwrap_or_else(|| vec![0.0; self.across.ncols()])
+    /// The least [statistic](Self::statistic) from three starts: the latest refit, the quadratic
+    /// approximation and the model with no slopes.
+    fn least_statistic(&mut self, value: f64) -> Result<f64> {
+        let to_constant = difference(&self.whole.constant(), &self.maximum.theta);
+        let information = self.maximum.at.point.hessian.as_deref();
+        let constant =
+            information.map(|it| it.dot(&aview1(&to_constant)).dot(&self.across).to_vec());
+        let mut least = self.statistic(value);
+        for start in constant.into_iter().chain([vec![0.0; self.last.len()]]) {
+            let best = std::mem::replace(&mut self.last, start);
+            match self.statistic(value) {
+                Ok(other) if !least.as_ref().is_ok_and(|&least| least <= other) => {
+                    least = Ok(other)
+                }
+                _ => self.last = best,
+            }
+        }
+        least
     }
 
     /// Twice the fall in the penalised log-likelihood when the coefficient is held at `value`.
     fn statistic(&mut self, value: f64) -> Result<f64> {
-        self.hold_at(value);
-        let start = self.start();
+        self.origin = &self.along * (value - self.estimate) + aview1(&self.maximum.theta);
         // The objective keeps this pass for the solver's first point.
-        let mut least = self.value(&start)?;
-        if least.is_finite() && !start.is_empty() {
+        let Some(start) = self.whole.fisher(&self.theta(&self.last))? else {
+            return Ok(f64::INFINITY);
+        };
+        let mut least = start.penalised_value();
+        if !self.last.is_empty() {
             let mut control = Control::new(1e-5, 200);
-            let solution = Irls.solve(&*self, &start, &mut control)?;
+            let solution = Irls.solve(&*self, &self.last, &mut control)?;
             if solution.stop != Stop::Converged {
                 let theta = self.theta(&solution.coefficients);
                 return Err(control.failure(solution.stop, self.whole.raw_coefficients(&theta)));
             }
             least = control.trace.last().map_or(least, |last| 0.5 * last.deviance);
-            self.last = Some(solution.coefficients);
+            self.last = solution.coefficients;
         }
         Ok(2.0 * (least - self.maximum.at.penalised_value()))
     }
