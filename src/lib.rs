@@ -112,3 +112,7 @@ struct TwoClassesManual;
 #[doc = include_str!("../docs/inference.md")]
 #[doc = include_str!("../docs/diagnostics.md")]
 struct InferenceManual;
+
+#[cfg(all(doctest, feature = "csv"))]
+#[doc = include_str!("../docs/models.md")]
+struct ModelsManual;

@@ -2,6 +2,7 @@
 
 mod fit;
 mod inference;
+mod models;
 mod predict;
 mod two_classes;
 

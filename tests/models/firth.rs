@@ -1,0 +1,99 @@
+//! Firth's logistic regression.
+
+use glmfit::inference::{Interval, TermTest};
+use glmfit::ndarray::{Array2, array};
+use glmfit::solver::Lbfgs;
+use glmfit::{Covariance, Data, Family, Glm, GlmBuilder, Link};
+
+use crate::fixtures::{assert_close, assert_refused, warns};
+use crate::reference::cases;
+
+fn firth() -> GlmBuilder {
+    Glm::builder(Family::Binomial).firth()
+}
+
+#[test]
+fn fits_agree_with_r() {
+    for case in cases("firth") {
+        let table = case.table();
+        let model = firth().fit_formula(case.formula(), &table).unwrap();
+        let fit = model.fit();
+        case.check("estimates", fit.coefficients(), 1e-7);
+        case.check("errors", fit.standard_errors(), 1e-7);
+        case.check("penalised_log_likelihood", &fit.penalised_log_likelihood(), 1e-9);
+        let tables = [("limits", fit.tidy(0.95)), ("limits_80", model.tidy_profile(&table, 0.8))];
+        for (key, tidy) in tables {
+            let tidy = tidy.unwrap();
+            assert_eq!(tidy.interval, Interval::Profile);
+            let lines = &tidy.coefficients;
+            case.check(key, lines.iter().flat_map(|line| [&line.conf_low, &line.conf_high]), 1e-6);
+            case.check("p_values", lines.iter().map(|line| &line.p_value), 1e-5);
+        }
+        assert_eq!(fit.warnings(), []);
+    }
+}
+
+/// In a saturated model the method adds half a success and half a failure to each group.
+#[test]
+fn many_groups_each_gain_a_half() {
+    for groups in [1, 3, 60] {
+        let trials: Vec<_> = (0..groups).map(|group| (1 + group % 7) as f64).collect();
+        let shares: Vec<_> = (0..groups).map(|group| f64::from(group % 3 == 1)).collect();
+        let data = Data::new(Array2::eye(groups), &shares).trials(&trials);
+        let options = Glm::builder(Family::Binomial).intercept(false).firth_wald();
+        let logit = |(n, y): (&f64, &f64)| ((n * y + 0.5) / (n - n * y + 0.5)).ln();
+        let expected: Vec<_> = trials.iter().zip(&shares).map(logit).collect();
+        assert_close(options.fit_data(&data).unwrap().coefficients(), &expected, 1e-7);
+    }
+}
+
+#[test]
+fn a_constant_response_has_an_estimate() {
+    let fit = firth().fit(Array2::zeros((4, 0)), &[0.0; 4]).unwrap();
+    assert_close(fit.coefficients(), &[(0.5f64 / 4.5).ln()], 1e-8);
+    // The penalised log-likelihood is ½ ln p + 4½ ln(1 − p).
+    let ratio = 2.0 * (0.5 * 0.1f64.ln() + 4.5 * 0.9f64.ln() - 5.0 * 0.5f64.ln());
+    assert_close(&fit.statistics(), &[-ratio.sqrt()], 1e-8);
+}
+
+#[test]
+fn a_timestamp_and_an_aliased_column_change_no_slope() {
+    let y = array![0.0, 0.0, 0.0, 1.0, 1.0, 1.0];
+    let plain = firth().fit(Array2::from_shape_fn((6, 1), |(row, _)| row as f64), &y).unwrap();
+    let x = Array2::from_shape_fn((6, 2), |(row, column)| [1.7e9, 0.0][column] + row as f64);
+    let awkward = firth().fit(&x, &y).unwrap();
+    assert!(warns(&awkward, &["aliased", "x2"]));
+    let [a, b] = [&plain, &awkward].map(|fit| {
+        let line = fit.tidy(0.95).unwrap().coefficients.swap_remove(1);
+        [line.estimate, line.std_error, line.p_value, line.conf_low, line.conf_high]
+    });
+    assert_close(&a, &b, 1e-6);
+    assert!(awkward.p_values()[2].is_nan());
+}
+
+#[test]
+fn wald_tests_can_be_asked_for() {
+    let data = Data::new(array![[1.0], [2.0], [3.0], [4.0]], &[0.0, 0.0, 1.0, 1.0]);
+    let fit = Glm::builder(Family::Binomial).firth_wald().fit_data(&data).unwrap();
+    assert_eq!(fit.tidy(0.9).unwrap().interval, Interval::Wald);
+    assert_eq!(fit.statistics(), fit.coefficients() / fit.standard_errors());
+}
+
+#[test]
+fn what_has_no_meaning_is_refused() {
+    let data = Data::new(array![[1.0], [2.0], [3.0], [4.0]], &[0.0, 1.0, 0.0, 1.0]);
+    let clashes = [
+        (Glm::builder(Family::Poisson).firth(), "poisson"),
+        (Glm::negative_binomial().firth(), "negative-binomial"),
+        (firth().link(Link::Probit), "probit"),
+        (firth().solver(Lbfgs::default()), "solver"),
+        (firth().covariance(false), "covariance"),
+    ];
+    for (options, word) in clashes {
+        assert_refused(options.fit_data(&data), &["Firth", word]);
+    }
+    let fit = firth().fit_data(&data).unwrap();
+    assert_refused(fit.anova(&data, TermTest::Drop), &["Firth", "deviance"]);
+    assert_refused(fit.with_covariance(&data, Covariance::Hc0), &["Firth", "robust"]);
+    assert_refused(fit.tidy(0.9), &["tidy_profile"]);
+}
