@@ -98,6 +98,7 @@ pub use text::printable;
 struct TablesAndFormulasManual;
 
 #[cfg(all(doctest, feature = "csv", feature = "json"))]
+#[doc = include_str!("../docs/penalised.md")]
 #[doc = include_str!("../docs/prediction.md")]
 #[doc = include_str!("../docs/saved-models.md")]
 struct PredictionManual;

@@ -15,8 +15,11 @@ pub(crate) struct Aligned {
 
 impl Aligned {
     pub fn zeros(len: usize) -> Self {
-        let mut values = vec![0.0; len + WIDEST];
-        let start = values.as_ptr().align_offset(size_of::<[f64; WIDEST]>()).min(WIDEST);
+        // Long allocations all start alike in their page, and so would compete for cache sets.
+        let lines = if len < 1 << 14 { 1 } else { 64 };
+        let mut values = vec![0.0; len + lines * WIDEST];
+        let stagger = (values.as_ptr().addr() >> 12) % 61 % lines * WIDEST;
+        let start = stagger + values.as_ptr().align_offset(size_of::<[f64; WIDEST]>()).min(WIDEST);
         values.truncate(start + len);
         Self { values, start }
     }

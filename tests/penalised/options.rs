@@ -122,11 +122,9 @@ fn a_saved_model_predicts_the_same() {
             shown(SavedModel::from_json(&json).unwrap().predictions(rows, options).unwrap()),
             expected
         );
-        let damaged = json.replacen(
-            "\"intercept\": true,\n    \"offset\"",
-            "\"intercept\": false,\n    \"offset\"",
-            1,
-        );
+        let mut damaged: serde_json::Value = serde_json::from_str(&json).unwrap();
+        damaged["model"]["coefficients"].as_array_mut().unwrap().pop();
+        let damaged = damaged.to_string();
         assert_refused(SavedModel::from_json(&damaged), "do not match");
     }
     let means = claims.predict_table(&insurance, PredictOptions::new()).unwrap().means().unwrap();

@@ -89,6 +89,15 @@ impl CovarianceForm {
         self.matrix.iter().map(|row| vectorised!(simd => long_dot(simd, row, v))).collect()
     }
 
+    /// (H + ridge)⁻¹v on the face of the last minimum, and zero elsewhere.
+    pub fn solve_on_face(&self, v: &[f64]) -> Vec<f64> {
+        let Face { factor, members } = &self.face;
+        let solved = factor.solve(&members.iter().map(|&(j, _)| v[j]).collect::<Vec<_>>());
+        let mut all = vec![0.0; v.len()];
+        members.iter().zip(solved).for_each(|(&(j, _), value)| all[j] = value);
+        all
+    }
+
     /// Coordinate descent finds which coefficients are not zero, and Newton's step their values.
     pub fn minimise(&mut self, descent: &mut Descent) {
         let size = self.matrix.len();

@@ -78,6 +78,11 @@ impl Curvature {
         descent.coefficients
     }
 
+    /// See [`CovarianceForm::solve_on_face`].
+    pub fn solve_on_face(&self, v: &[f64]) -> Option<Vec<f64>> {
+        if let Form::Covariance(form) = &self.form { Some(form.solve_on_face(v)) } else { None }
+    }
+
     /// Whether the model's minimum is found to rounding.
     pub fn is_exact(&self) -> bool {
         matches!(self.form, Form::Covariance(_))

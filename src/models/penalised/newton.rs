@@ -32,6 +32,8 @@ pub(super) struct Newton<'a> {
     pub working: Working,
     pub curvature: Curvature,
     pub point: Point,
+    /// The last few penalties, the latest first, each with its optimum or a point very near it.
+    pub past: Vec<(f64, Point)>,
     /// The share of the error that a step is expected to leave.
     pub rate: f64,
     /// The steps taken at this penalty.
@@ -39,15 +41,23 @@ pub(super) struct Newton<'a> {
 }
 
 impl Newton<'_> {
-    /// Takes the first step at a new penalty. Over the step from `earlier`, the gradient changed by
-    /// more or less than the Hessian says; `reach` times that difference is expected again.
-    pub fn predict(&mut self, earlier: &Point, reach: f64, penalty: &Penalty) {
+    /// Every point that has to follow the working set.
+    pub fn for_each_point(&mut self, mut visit: impl FnMut(&Working, &mut Point)) {
+        let others = self.past.iter_mut().map(|(_, point)| point);
+        others.chain([&mut self.point]).for_each(|point| visit(&self.working, point));
+    }
+
+    /// Takes the first step at a new penalty. What the Hessian fails to explain of the gradient,
+    /// g − Hβ, is smooth along the path, and is extrapolated with these weights on the past.
+    pub fn predict(&mut self, weights: &[f64], penalty: &Penalty) {
         self.renew_if_due();
         let Point { coefficients, gradient, .. } = &self.point;
-        let step = difference(coefficients, &earlier.coefficients);
-        let mut corrected = gradient.clone();
-        add_scaled(&mut corrected, reach, &difference(gradient, &earlier.gradient));
-        add_scaled(&mut corrected, -reach, &self.curvature.times(&self.working, &step));
+        let (mut step, mut corrected) = (vec![0.0; gradient.len()], gradient.clone());
+        for (&weight, (_, past)) in weights.iter().zip(&self.past) {
+            add_scaled(&mut step, weight, &difference(&past.coefficients, coefficients));
+            add_scaled(&mut corrected, weight, &difference(&past.gradient, gradient));
+        }
+        add_scaled(&mut corrected, -1.0, &self.curvature.times(&self.working, &step));
         let target = self.curvature.minimise(&self.working, coefficients, &corrected, penalty);
         let decrease = penalty.decrease(&corrected, coefficients, &target);
         self.iterations += 1;
@@ -55,7 +65,9 @@ impl Newton<'_> {
     }
 
     pub fn converge(&mut self, penalty: &Penalty, goal: Goal) -> Result<Minimum, Stop> {
-        let (mut anderson, mut before) = (Anderson::default(), None::<f64>);
+        let predicted_from = self.past.first().filter(|_| self.iterations == 1);
+        let mut anderson = predicted_from.map_or_else(Anderson::default, |(_, past)| Anderson::after(past, &self.point));
+        let mut before = None::<f64>;
         loop {
             if self.renew_if_due() {
                 anderson.clear();
@@ -72,13 +84,14 @@ impl Newton<'_> {
                 rate.map_or(1.3 * self.rate, |rate| rate.max(0.5 * self.rate)).clamp(1e-3, 1.0);
             rate.inspect(|&rate| self.curvature.observe(rate));
 
-            let mixed = anderson.mix(&self.point, &target, penalty);
+            let mixed = anderson.mix(&self.point, &target, penalty, &self.curvature);
             let anticipates = goal.anticipates && self.curvature.is_exact();
-            let left = if anticipates { size * (1.5 * self.rate).min(1.0) } else { size };
+            let left = if anticipates { size * (2.0 * self.rate).min(1.0) } else { size };
             let is_rounding = rate.is_some_and(|rate| rate > 0.9)
                 && decrease <= value.rounding
                 && !self.curvature.could_cause(1.0);
             if left <= goal.tolerance * value.noise() || is_rounding || decrease <= value.floor {
+                let target = mixed.filter(|_| left < size).unwrap_or(target);
                 let step = difference(&target, coefficients);
                 let loss = (value.loss + dot(gradient, &step) + 0.5 * size * size).max(0.0);
                 return Ok(Minimum { coefficients: target, loss, last_step: size });

@@ -91,8 +91,7 @@ impl Problem<'_> {
             used.sort();
             used.dedup();
         }
-        let mut working = Working { members: Vec::new(), predictors, rows: columns.padded() };
-        working.extend(&columns, &used);
+        let working = Working::new(&columns, predictors, &used);
         let score = |step: &Step| {
             let mut coefficients = vec![0.0; used.len()];
             for &(at, value) in &step.coefficients {

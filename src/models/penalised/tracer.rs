@@ -17,15 +17,17 @@ const MARGIN: f64 = 0.25;
 /// Ridge regression sets no coefficient to zero, so its path starts where this mixture's would.
 const LEAST_L1_RATIO: f64 = 1e-3;
 
+/// How many optima a prediction extrapolates from.
+const REMEMBERED: usize = 3;
+
 pub(super) struct Tracer<'a> {
     pub newton: Newton<'a>,
     columns: &'a Columns<'a>,
     /// For each column, at λ = 1.
     penalty: &'a Penalty,
     screen: Screen<'a>,
-    /// The λ that the present point is for, and the one before with its point.
+    /// The λ that the present point is for.
     lambda: f64,
-    earlier: Option<(f64, Point)>,
     /// The least λ at which every penalised coefficient is zero; infinite if there is none.
     first_entry: f64,
 }
@@ -39,18 +41,16 @@ impl<'a> Tracer<'a> {
         start: Vec<(Coordinate, f64)>,
     ) -> Result<Self> {
         let (coordinates, coefficients): (Vec<_>, _) = start.into_iter().unzip();
-        let mut working =
-            Working { members: Vec::new(), predictors: loss.predictors(), rows: columns.padded() };
-        working.extend(columns, &coordinates);
+        let working = Working::new(columns, loss.predictors(), &coordinates);
         let point = working.evaluate(loss, coefficients);
         if !point.value.loss.is_finite() {
             return Err(Error::NoValidStart);
         }
         let screen = Screen::new(columns, penalty, working.zeros());
         let curvature = Curvature::new(&working, &point);
-        let newton = Newton { loss, working, curvature, point, rate: 1.0, iterations: 0 };
+        let newton = Newton { loss, working, curvature, point, past: Vec::new(), rate: 1.0, iterations: 0 };
         let (lambda, first_entry) = (f64::INFINITY, f64::INFINITY);
-        Ok(Self { newton, columns, penalty, screen, lambda, earlier: None, first_entry })
+        Ok(Self { newton, columns, penalty, screen, lambda, first_entry })
     }
 
     /// Fits the unpenalised coefficients alone, and gives the λ at which a path should start.
@@ -105,11 +105,16 @@ impl<'a> Tracer<'a> {
     fn solve(&mut self, lambda: f64, goal: Goal) -> Result<Minimum, Stop> {
         self.prune();
         let fall = if self.lambda.is_finite() { self.lambda - lambda } else { 0.0 };
-        let reach = self.earlier.as_ref().map(|(earlier, _)| fall / (earlier - self.lambda));
-        let reach = reach.filter(|reach| (0.01..=1.5).contains(reach));
-        let mut slopes = self.newton.point.slopes.to_vec();
-        if let (Some(reach), Some((_, earlier))) = (reach, &self.earlier) {
-            for (slopes, earlier) in slopes.iter_mut().zip(&*earlier.slopes) {
+        let Newton { past, point, .. } = &mut self.newton;
+        past.insert(0, (self.lambda, point.clone()));
+        // Extrapolation wants penalties that are about evenly spaced.
+        let is_even = |pair: &&[(f64, Point)]| (0.3..=1.5).contains(&(fall / (pair[1].0 - pair[0].0)));
+        past.truncate(REMEMBERED.min(1 + past.windows(2).take_while(is_even).count()));
+
+        let mut slopes = point.slopes.to_vec();
+        if let Some((earlier, point)) = past.get(1) {
+            let reach = fall / (earlier - self.lambda);
+            for (slopes, earlier) in slopes.iter_mut().zip(&*point.slopes) {
                 slopes.iter_mut().zip(&**earlier).for_each(|(r, old)| *r += reach * (*r - old));
             }
         }
@@ -117,10 +122,11 @@ impl<'a> Tracer<'a> {
         let suspects = self.screen.suspects(&slopes, expected, 0.0);
         self.admit(suspects);
 
-        let earlier = self.earlier.replace((self.lambda, self.newton.point.clone()));
         self.lambda = lambda;
-        if let (Some(reach), Some((_, earlier))) = (reach, earlier) {
-            self.newton.predict(&earlier, reach, &self.penalty.of(&self.newton.working, lambda));
+        let known: Vec<_> = self.newton.past.iter().map(|&(lambda, _)| lambda).collect();
+        if known.len() > 1 {
+            let penalty = self.penalty.of(&self.newton.working, lambda);
+            self.newton.predict(&lagrange_weights(&known, lambda), &penalty);
         }
         loop {
             let minimum =
@@ -160,21 +166,20 @@ impl<'a> Tracer<'a> {
             new.extend(spare);
         }
         new.sort_unstable();
-        let Newton { working, curvature, point, .. } = &mut self.newton;
-        working.extend(self.columns, &new);
-        working.catch_up(point);
-        self.earlier.iter_mut().for_each(|(_, earlier)| working.catch_up(earlier));
-        curvature.catch_up(working, point);
+        self.newton.working.extend(self.columns, &new);
+        self.newton.for_each_point(Working::catch_up);
+        self.newton.curvature.catch_up(&self.newton.working, &self.newton.point);
     }
 
     /// Drops the members that are zero and not about to move, once there are enough of them.
     fn prune(&mut self) {
-        let is_tall = self.is_tall();
-        let Some((_, earlier)) = self.earlier.as_mut().filter(|_| !is_tall) else { return };
-        let Newton { working, curvature, point, .. } = &mut self.newton;
+        if self.is_tall() {
+            return;
+        }
+        let Newton { working, point, past, .. } = &mut self.newton;
         let is_needed = |(j, (at, _)): (usize, &(Coordinate, _))| {
             point.coefficients[j] != 0.0
-                || earlier.coefficients[j] != 0.0
+                || past.iter().any(|(_, past)| past.coefficients[j] != 0.0)
                 || point.gradient[j].abs() >= 0.95 * self.lambda * self.penalty.lasso[at.column]
         };
         let kept: Vec<_> = working.members.iter().enumerate().map(is_needed).collect();
@@ -185,10 +190,19 @@ impl<'a> Tracer<'a> {
             self.screen.set_outside(*at, true);
         }
         super::retain(&mut working.members, &kept);
-        for point in [&mut *point, earlier] {
+        self.newton.for_each_point(|_, point| {
             super::retain(&mut point.coefficients, &kept);
             super::retain(&mut point.gradient, &kept);
-        }
-        curvature.retain(&kept, working, point);
+        });
+        self.newton.curvature.retain(&kept, &self.newton.working, &self.newton.point);
     }
+}
+
+/// The weights on the values at `known` that give the value at `at` of the polynomial through them.
+fn lagrange_weights(known: &[f64], at: f64) -> Vec<f64> {
+    let weight = |own: &f64| {
+        let others = known.iter().filter(|other| *other != own);
+        others.map(|other| (at - other) / (own - other)).product()
+    };
+    known.iter().map(weight).collect()
 }

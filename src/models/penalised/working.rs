@@ -1,7 +1,7 @@
 //! The coefficients that are allowed to move, and the pass over their columns.
 
-use std::ops::Range;
-use std::sync::Arc;
+use std::ops::{Range, RangeInclusive};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use foldhash::HashMap;
 use rayon::prelude::*;
@@ -38,9 +38,18 @@ pub(super) struct Working {
     pub predictors: usize,
     /// The number of rows, padding included.
     pub rows: usize,
+    /// Every vector lent to a point. Reusing those that have come back saves faulting in new pages.
+    lent: Mutex<Vec<Arc<ByRow>>>,
 }
 
 impl Working {
+    pub fn new(columns: &Columns, predictors: usize, members: &[Coordinate]) -> Self {
+        let (rows, lent) = (columns.padded(), Mutex::default());
+        let mut working = Self { members: Vec::new(), predictors, rows, lent };
+        working.extend(columns, members);
+        working
+    }
+
     pub fn len(&self) -> usize {
         self.members.len()
     }
@@ -75,12 +84,18 @@ impl Working {
     }
 
     pub fn evaluate(&self, loss: &dyn Loss, coefficients: Vec<f64>) -> Point {
-        let (mut slopes, mut curvatures) = (self.zeros(), self.zeros());
+        let mut lent = self.lent.lock().unwrap_or_else(PoisonError::into_inner);
+        let [mut slopes, mut curvatures] = [(); 2].map(|()| {
+            let returned = lent.iter().position(|vectors| Arc::strong_count(vectors) == 1);
+            returned.map_or_else(|| self.zeros(), |at| Arc::unwrap_or_clone(lent.swap_remove(at)))
+        });
+        slopes.iter_mut().for_each(|eta| eta.fill(0.0));
         let (value, gradient) =
             self.pass(&coefficients, &mut slopes, &mut curvatures, |rows, eta, curvatures| {
                 loss.evaluate(rows, eta, curvatures)
             });
         let (slopes, curvatures) = (Arc::new(slopes), Arc::new(curvatures));
+        lent.extend([&slopes, &curvatures].map(Arc::clone));
         Point { coefficients, value, gradient, slopes, curvatures }
     }
 
@@ -109,13 +124,14 @@ impl Working {
             }
         }
 
+        let span = (self.rows / 16).next_power_of_two().clamp(*SPANS.start(), *SPANS.end());
         let is_small = self.rows * (16 * self.predictors + self.len() - sparse.len()) < 1 << 16;
         let share =
-            if is_small { self.rows } else { self.rows.div_ceil(16).next_multiple_of(SPAN) };
+            if is_small { self.rows } else { self.rows.div_ceil(16).next_multiple_of(span) };
         let task = |(index, (mut main, mut other)): (usize, (Vec<&mut [f64]>, Vec<&mut [f64]>))| {
             let (mut value, mut products) = (Value::default(), vec![0.0; self.len()]);
-            let spans = split(&mut main, SPAN).into_iter().zip(split(&mut other, SPAN));
-            for (first, (mut main, mut other)) in (index * share..).step_by(SPAN).zip(spans) {
+            let spans = split(&mut main, span).into_iter().zip(split(&mut other, span));
+            for (first, (mut main, mut other)) in (index * share..).step_by(span).zip(spans) {
                 let rows = first..first + main[0].len();
                 main.iter_mut().zip(&terms).for_each(|(eta, terms)| add_columns(terms, &rows, eta));
                 value += transform(rows.clone(), &mut main, &mut other);
@@ -143,8 +159,8 @@ impl Working {
     }
 }
 
-/// The rows that are taken together: a page of memory from each column.
-const SPAN: usize = 512;
+/// The rows that are taken together. Memory is read fastest in runs of several pages.
+const SPANS: RangeInclusive<usize> = 512..=2048;
 
 /// Cuts each of some vectors into pieces, and groups the pieces by their rows.
 fn split(
