@@ -2,7 +2,6 @@
 
 use glmfit::PenalisedFit;
 use glmfit::ndarray::{Array1, Array2, Axis};
-use glmfit::traits::Link as _;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;

@@ -29,7 +29,10 @@ impl Anderson {
     /// Starts from what a move along the path has shown of the true curvature.
     pub fn after(from: &Point, to: &Point) -> Self {
         let moved = difference(&to.coefficients, &from.coefficients);
-        Self { steps: Vec::new(), approach: Some((moved, difference(&to.gradient, &from.gradient))) }
+        Self {
+            steps: Vec::new(),
+            approach: Some((moved, difference(&to.gradient, &from.gradient))),
+        }
     }
 
     pub fn clear(&mut self) {
@@ -84,7 +87,8 @@ impl Step {
         curvature: &Curvature,
     ) -> Option<Self> {
         let is_free = |j: usize| at[j] != 0.0 || penalty.lasso[j] == 0.0;
-        let pull: Vec<_> = (0..at.len()).map(|j| -(bent[j] + penalty.ridge[j] * moved[j])).collect();
+        let pull: Vec<_> =
+            (0..at.len()).map(|j| -(bent[j] + penalty.ridge[j] * moved[j])).collect();
         let change = curvature.solve_on_face(&pull)?;
         let target = (0..at.len()).map(|j| if is_free(j) { moved[j] + change[j] } else { 0.0 });
         Some(Self { target: target.collect(), change, pull })
@@ -93,7 +97,8 @@ impl Step {
     fn mixture(&self, gaps: &[Self]) -> Option<Vec<f64>> {
         let count = Some(gaps.len()).filter(|&count| count > 0)?;
         let entry = |(a, b): (usize, usize)| {
-            dot(&gaps[a.max(b)].change, &gaps[a.min(b)].pull) * if a == b { 1.0 + 1e-6 } else { 1.0 }
+            dot(&gaps[a.max(b)].change, &gaps[a.min(b)].pull)
+                * if a == b { 1.0 + 1e-6 } else { 1.0 }
         };
         let factor = Cholesky::new(&Array2::from_shape_fn((count, count), entry))?;
         let right: Vec<_> = gaps.iter().map(|gap| dot(&gap.change, &self.pull)).collect();

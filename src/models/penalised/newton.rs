@@ -66,7 +66,8 @@ impl Newton<'_> {
 
     pub fn converge(&mut self, penalty: &Penalty, goal: Goal) -> Result<Minimum, Stop> {
         let predicted_from = self.past.first().filter(|_| self.iterations == 1);
-        let mut anderson = predicted_from.map_or_else(Anderson::default, |(_, past)| Anderson::after(past, &self.point));
+        let mut anderson = predicted_from
+            .map_or_else(Anderson::default, |(_, past)| Anderson::after(past, &self.point));
         let mut before = None::<f64>;
         loop {
             if self.renew_if_due() {

@@ -48,7 +48,8 @@ impl<'a> Tracer<'a> {
         }
         let screen = Screen::new(columns, penalty, working.zeros());
         let curvature = Curvature::new(&working, &point);
-        let newton = Newton { loss, working, curvature, point, past: Vec::new(), rate: 1.0, iterations: 0 };
+        let newton =
+            Newton { loss, working, curvature, point, past: Vec::new(), rate: 1.0, iterations: 0 };
         let (lambda, first_entry) = (f64::INFINITY, f64::INFINITY);
         Ok(Self { newton, columns, penalty, screen, lambda, first_entry })
     }
@@ -108,7 +109,8 @@ impl<'a> Tracer<'a> {
         let Newton { past, point, .. } = &mut self.newton;
         past.insert(0, (self.lambda, point.clone()));
         // Extrapolation wants penalties that are about evenly spaced.
-        let is_even = |pair: &&[(f64, Point)]| (0.3..=1.5).contains(&(fall / (pair[1].0 - pair[0].0)));
+        let is_even =
+            |pair: &&[(f64, Point)]| (0.3..=1.5).contains(&(fall / (pair[1].0 - pair[0].0)));
         past.truncate(REMEMBERED.min(1 + past.windows(2).take_while(is_even).count()));
 
         let mut slopes = point.slopes.to_vec();
@@ -161,7 +163,7 @@ impl<'a> Tracer<'a> {
         new.iter().for_each(|&at| self.screen.set_outside(at, false));
         if self.is_tall() || self.penalty.lasso.len() <= 32 {
             let mut spare = self.screen.outside();
-            self.screen.keep_likeliest(&mut spare, (size / 2).max(8).saturating_sub(new.len()));
+            self.screen.keep_likeliest(&mut spare, (size / 4).max(8).saturating_sub(new.len()));
             spare.iter().for_each(|&at| self.screen.set_outside(at, false));
             new.extend(spare);
         }

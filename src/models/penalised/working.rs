@@ -128,7 +128,7 @@ impl Working {
         let is_small = self.rows * (16 * self.predictors + self.len() - sparse.len()) < 1 << 16;
         let share =
             if is_small { self.rows } else { self.rows.div_ceil(16).next_multiple_of(span) };
-        let task = |(index, (mut main, mut other)): (usize, (Vec<&mut [f64]>, Vec<&mut [f64]>))| {
+        let task = |(index, (mut main, mut other)): (usize, (Pieces, Pieces))| {
             let (mut value, mut products) = (Value::default(), vec![0.0; self.len()]);
             let spans = split(&mut main, span).into_iter().zip(split(&mut other, span));
             for (first, (mut main, mut other)) in (index * share..).step_by(span).zip(spans) {
@@ -162,11 +162,11 @@ impl Working {
 /// The rows that are taken together. Memory is read fastest in runs of several pages.
 const SPANS: RangeInclusive<usize> = 512..=2048;
 
+/// The same rows of each of some vectors.
+type Pieces<'a> = Vec<&'a mut [f64]>;
+
 /// Cuts each of some vectors into pieces, and groups the pieces by their rows.
-fn split(
-    vectors: &mut [impl std::ops::DerefMut<Target = [f64]>],
-    size: usize,
-) -> Vec<Vec<&mut [f64]>> {
+fn split(vectors: &mut [impl std::ops::DerefMut<Target = [f64]>], size: usize) -> Vec<Pieces<'_>> {
     let mut pieces: Vec<Vec<_>> = Vec::new();
     pieces.resize_with(vectors[0].len().div_ceil(size), Vec::new);
     for vector in vectors {

@@ -3,6 +3,7 @@
 mod fit;
 mod inference;
 mod models;
+mod penalised;
 mod predict;
 mod two_classes;
 
