@@ -137,9 +137,7 @@ impl ModelArgs {
         if self.theta.is_some() && self.family != FamilyName::NegativeBinomial {
             return Err(Failure::usage("--theta is only for --family negative-binomial"));
         }
-        let needs = |value: Option<f64>, flag| {
-            value.ok_or_else(|| Failure::usage(format!("this family needs {flag}")))
-        };
+        let needs = |value: Option<f64>, message| value.ok_or_else(|| Failure::usage(message));
         Ok(match self.family {
             FamilyName::Gaussian => Family::Gaussian,
             FamilyName::Binomial => Family::Binomial,
@@ -150,9 +148,12 @@ impl ModelArgs {
             FamilyName::Quasipoisson => Family::QuasiPoisson,
             FamilyName::Exponential => Family::Exponential,
             FamilyName::NegativeBinomial => {
-                Family::NegativeBinomial { theta: needs(self.theta, "--theta")? }
+                let message = "θ cannot be estimated with these options, so give --theta";
+                Family::NegativeBinomial { theta: needs(self.theta, message)? }
             }
-            FamilyName::Tweedie => Family::Tweedie { power: needs(self.power, "--power")? },
+            FamilyName::Tweedie => {
+                Family::Tweedie { power: needs(self.power, "this family needs --power")? }
+            }
             FamilyName::Multinomial | FamilyName::OneVersusRest | FamilyName::Ordinal => {
                 return Err(Failure::usage(
                     "the multinomial, one-versus-rest and ordinal models work only with `glmfit fit` \

@@ -6,11 +6,11 @@
 
 use std::sync::Arc;
 
-use ndarray::Array2;
+use ndarray::{Array2, Array3};
 
 use crate::design::{Gram, Quadratic};
 use crate::error::Result;
-use crate::linalg::{Cholesky, add_scaled};
+use crate::linalg::{Cholesky, add_scaled, outer_square};
 use crate::objective::{Block, Cost, Deviance, Frame, Likelihood, Rows, Scratch, Shape};
 use crate::simd::{Buffer, Lane};
 use crate::solver::{Curvature, Objective, Point};
@@ -148,10 +148,13 @@ impl Objective for Penalised<'_> {
         let hessian = sums.gram.as_ref().zip(at.point.hessian.as_deref()).map(|(gram, fisher)| {
             let mut hessian = select(gram) + fisher;
             // Adds ½ tr(A Tⱼ A Tₖ), for the changes T in XᵀWX and its inverse A.
-            let whiten = |change| at.root.t().dot(&select(change)).dot(&at.root);
-            let changes: Vec<_> = sums.changes.iter().map(whiten).collect();
-            for ((j, k), entry) in hessian.indexed_iter_mut().filter(|_| is_exact) {
-                *entry += 0.5 * changes[j].iter().zip(&changes[k]).map(|(a, b)| a * b).sum::<f64>();
+            if is_exact {
+                let mut whitened = Array3::zeros((size, size, size));
+                for (mut out, change) in whitened.outer_iter_mut().zip(&sums.changes) {
+                    out.assign(&at.root.t().dot(&select(change)).dot(&at.root));
+                }
+                let lines = whitened.into_shape_with_order((size, size * size));
+                hessian.scaled_add(0.5, &outer_square(&lines.expect("the array is contiguous")));
             }
             Arc::new(hessian)
         });
@@ -170,7 +173,7 @@ impl Objective for Penalised<'_> {
 
     fn curvature_cost(&self) -> f64 {
         match self.deviance.frame.dimension() {
-            size @ ..=EXACT_COLUMNS => 1.0 + size as f64 / 5.0,
+            size @ ..=EXACT_COLUMNS => 1.0 + size as f64 / 2.0,
             // The augmented rows alone converge more slowly than secants that build on them.
             _ => 1e3,
         }
