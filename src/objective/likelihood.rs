@@ -92,6 +92,22 @@ impl Likelihood<'_> {
         self.family.evaluate(y, &scratch.means, &mut scratch.terms);
     }
 
+    /// Adds −`barrier` × ln(distance to each finite edge) to each row's half deviance.
+    pub fn add_barrier(&self, barrier: f64, eta: &[f64], terms: &mut crate::family::Terms) {
+        let ends = self.ends;
+        for edge in [ends.low, ends.high].into_iter().filter(|edge| edge.is_finite()) {
+            for (row, eta) in eta.iter().enumerate() {
+                let gap = eta - edge;
+                let beyond = gap + self.scale.copysign(gap);
+                let push = barrier * (1.0 / gap - 1.0 / beyond);
+                terms.deviance[row] += 2.0 * barrier * (self.scale / gap.abs()).ln_1p();
+                terms.score[row] += push;
+                terms.expected[row] += push * (1.0 / gap + 1.0 / beyond);
+                terms.observed[row] += push * (1.0 / gap + 1.0 / beyond);
+            }
+        }
+    }
+
     /// The deviance when every row's mean is the response's weighted mean.
     pub fn deviance_about_the_mean(&self, rows: Rows) -> Result<f64> {
         let mean = self.survey.y.sum / self.survey.weight;

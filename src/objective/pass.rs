@@ -98,7 +98,7 @@ impl Pass<'_> {
         self.likelihood.terms(block.y, scratch);
         let Scratch { eta, terms, .. } = scratch;
         if self.barrier > 0.0 {
-            self.add_barrier(eta, terms);
+            self.likelihood.add_barrier(self.barrier, eta, terms);
         }
         sums.totals.merge(vectorised!(simd => self.weigh(simd, block.weights, eta, terms)));
         block.x.add_transposed_product(&terms.score, &mut sums.score);
@@ -120,22 +120,6 @@ impl Pass<'_> {
             weight.if_zero(centre, value).store(eta, at);
         }
         margin.least()
-    }
-
-    fn add_barrier(&self, eta: &[f64], terms: &mut Terms) {
-        let ends = self.likelihood.ends;
-        for edge in [ends.low, ends.high].into_iter().filter(|edge| edge.is_finite()) {
-            for (row, eta) in eta.iter().enumerate() {
-                let gap = eta - edge;
-                let beyond = gap + self.likelihood.scale.copysign(gap);
-                let push = self.barrier * (1.0 / gap - 1.0 / beyond);
-                terms.deviance[row] +=
-                    2.0 * self.barrier * (self.likelihood.scale / gap.abs()).ln_1p();
-                terms.score[row] += push;
-                terms.expected[row] += push * (1.0 / gap + 1.0 / beyond);
-                terms.observed[row] += push * (1.0 / gap + 1.0 / beyond);
-            }
-        }
     }
 
     /// Multiplies the terms by the rows' weights, and sums them.

@@ -146,6 +146,19 @@ fn separation_needs_a_penalty() {
 }
 
 #[test]
+fn an_optimum_on_the_edge_of_the_range() {
+    let x = array![[1.0], [2.0], [3.0], [4.0], [5.0], [6.0]];
+    let net = ElasticNet::new(Family::Poisson).link(Link::Identity).standardise(false);
+    let penalties = Penalties::Given(vec![0.5, 0.1, 0.01]);
+    let path = net.path(&Data::new(&x, &[0.0, 0.0, 1.0, 3.0, 4.0, 9.0]), &penalties).unwrap();
+    for fit in path.fits() {
+        // With the first mean at zero, the objective is (15 b − 17 ln b) / 6 + λ b.
+        let slope = 17.0 / (15.0 + 6.0 * fit.penalty());
+        assert_close(fit.coefficients(), &[-slope, slope], 1e-7);
+    }
+}
+
+#[test]
 fn nothing_to_penalise() {
     let (none, y) = (Array2::zeros((4, 0)), [1.0, 2.0, 3.0, 6.0]);
     let net = ElasticNet::new(Family::Gaussian);

@@ -94,6 +94,10 @@ impl Curvature {
         self.travelled > 0.05 * rate
     }
 
+    pub fn has_aged(&self) -> bool {
+        self.age > 0
+    }
+
     pub fn is_due(&self) -> bool {
         self.age > 0 && (self.waste >= self.price || !self.is_exact())
     }
@@ -108,6 +112,9 @@ impl Curvature {
         if self.age > 0 && self.could_cause(rate) {
             let lost = (1.0 - rate.ln() / FRESH_RATE.ln()).clamp(0.0, 1.0);
             self.waste += if rate > 0.5 { lost.max(self.price / 3.0) } else { lost };
+        } else if self.age > 0 && rate > 0.5 {
+            // One row's deviance can make the noise look far larger than it is for the rest.
+            self.waste += self.price / 8.0;
         }
     }
 }

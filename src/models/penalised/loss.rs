@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::cell::RefCell;
 use std::ops::{AddAssign, Range};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use fearless_simd::Simd;
 
@@ -17,6 +18,12 @@ use crate::simd::{BLOCK, Buffer, Lane, Wide, vectorised};
 /// A likelihood with one or more linear predictors for each row.
 pub(super) trait Loss: Sync {
     fn predictors(&self) -> usize;
+
+    /// Keeps each η from the edges of its range by a logarithmic barrier of this weight, and says
+    /// whether there are any edges.
+    fn set_barrier(&self, _weight: f64) -> bool {
+        false
+    }
 
     /// Replaces Xβ on these rows with the loss's derivative in each η, and fills `curvatures`.
     ///
@@ -92,6 +99,8 @@ pub(super) fn total(curvatures: &[Aligned]) -> f64 {
 /// Any family with any link.
 pub(super) struct MeanLoss<'a> {
     pub likelihood: &'a Likelihood<'a>,
+    /// The bits of the barrier's weight.
+    pub barrier: AtomicU64,
     pub sample: &'a Sample,
 }
 
@@ -102,6 +111,11 @@ thread_local! {
 impl Loss for MeanLoss<'_> {
     fn predictors(&self) -> usize {
         1
+    }
+
+    fn set_barrier(&self, weight: f64) -> bool {
+        self.barrier.store(weight.to_bits(), Relaxed);
+        self.likelihood.ends.has_edge()
     }
 
     fn evaluate(
@@ -119,6 +133,10 @@ impl Loss for MeanLoss<'_> {
                 break;
             }
             self.likelihood.terms(&self.sample.y[rows], &mut scratch);
+            if let barrier @ f64::MIN_POSITIVE.. = f64::from_bits(self.barrier.load(Relaxed)) {
+                let Scratch { eta, terms, .. } = &mut *scratch;
+                self.likelihood.add_barrier(barrier, eta, terms);
+            }
             value += vectorised!(simd => self.weigh(simd, first, &scratch, eta, curvatures));
         }
         SCRATCH.set(scratch);

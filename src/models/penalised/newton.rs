@@ -36,6 +36,8 @@ pub(super) struct Newton<'a> {
     pub past: Vec<(f64, Point)>,
     /// The share of the error that a step is expected to leave.
     pub rate: f64,
+    /// A barrier's curvature changes too fast for a Hessian to be kept.
+    pub has_barrier: bool,
     /// The steps taken at this penalty.
     pub iterations: usize,
 }
@@ -86,12 +88,15 @@ impl Newton<'_> {
             rate.inspect(|&rate| self.curvature.observe(rate));
 
             let mixed = anderson.mix(&self.point, &target, penalty, &self.curvature);
-            let anticipates = goal.anticipates && self.curvature.is_exact();
+            let anticipates = goal.anticipates && self.curvature.is_exact() && !self.has_barrier;
             let left = if anticipates { size * (2.0 * self.rate).min(1.0) } else { size };
             let is_rounding = rate.is_some_and(|rate| rate > 0.9)
                 && decrease <= value.rounding
                 && !self.curvature.could_cause(1.0);
-            if left <= goal.tolerance * value.noise() || is_rounding || decrease <= value.floor {
+            if left <= goal.tolerance * value.noise()
+                || is_rounding
+                || (decrease <= value.floor && !self.has_barrier)
+            {
                 let target = mixed.filter(|_| left < size).unwrap_or(target);
                 let step = difference(&target, coefficients);
                 let loss = (value.loss + dot(gradient, &step) + 0.5 * size * size).max(0.0);
@@ -113,7 +118,7 @@ impl Newton<'_> {
                 anderson.clear();
                 before = None;
                 self.rate = 1.0;
-                if self.curvature.could_cause(1.0) {
+                if self.curvature.has_aged() {
                     self.curvature = Curvature::new(&self.working, &self.point);
                 } else {
                     self.backtrack(&target, decrease, penalty)?;
@@ -123,7 +128,7 @@ impl Newton<'_> {
     }
 
     fn renew_if_due(&mut self) -> bool {
-        let is_due = self.curvature.is_due();
+        let is_due = self.curvature.is_due() || (self.has_barrier && self.curvature.has_aged());
         if is_due {
             self.curvature = Curvature::new(&self.working, &self.point);
         }

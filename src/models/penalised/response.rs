@@ -39,7 +39,9 @@ pub(super) struct Null {
 impl<'a> Response<'a> {
     pub fn loss(self, sample: &'a Sample) -> Box<dyn Loss + 'a> {
         match self {
-            Self::Mean(_, likelihood) => Box::new(MeanLoss { likelihood, sample }),
+            Self::Mean(_, likelihood) => {
+                Box::new(MeanLoss { likelihood, sample, barrier: 0.into() })
+            }
             Self::Classes(classes) => Box::new(ClassLoss { classes, sample }),
         }
     }

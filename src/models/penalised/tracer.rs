@@ -30,6 +30,8 @@ pub(super) struct Tracer<'a> {
     lambda: f64,
     /// The least λ at which every penalised coefficient is zero; infinite if there is none.
     first_entry: f64,
+    /// The unpenalised coefficients at the start, which lead the working set.
+    start: Vec<f64>,
 }
 
 impl<'a> Tracer<'a> {
@@ -40,18 +42,26 @@ impl<'a> Tracer<'a> {
         penalty: &'a Penalty,
         start: Vec<(Coordinate, f64)>,
     ) -> Result<Self> {
-        let (coordinates, coefficients): (Vec<_>, _) = start.into_iter().unzip();
+        let (coordinates, start): (Vec<_>, Vec<_>) = start.into_iter().unzip();
         let working = Working::new(columns, loss.predictors(), &coordinates);
-        let point = working.evaluate(loss, coefficients);
+        let point = working.evaluate(loss, start.clone());
         if !point.value.loss.is_finite() {
             return Err(Error::NoValidStart);
         }
         let screen = Screen::new(columns, penalty, working.zeros());
         let curvature = Curvature::new(&working, &point);
-        let newton =
-            Newton { loss, working, curvature, point, past: Vec::new(), rate: 1.0, iterations: 0 };
+        let newton = Newton {
+            loss,
+            working,
+            curvature,
+            point,
+            past: Vec::new(),
+            rate: 1.0,
+            has_barrier: false,
+            iterations: 0,
+        };
         let (lambda, first_entry) = (f64::INFINITY, f64::INFINITY);
-        Ok(Self { newton, columns, penalty, screen, lambda, first_entry })
+        Ok(Self { newton, columns, penalty, screen, lambda, first_entry, start })
     }
 
     /// Fits the unpenalised coefficients alone, and gives the λ at which a path should start.
@@ -100,7 +110,28 @@ impl<'a> Tracer<'a> {
             self.solve(0.5 * self.lambda, Goal { tolerance: 1e-2, anticipates: false, ..goal })?;
             (stages, self.newton.iterations) = (stages + 1, 0);
         }
-        self.solve(lambda, goal)
+        self.solve(lambda, goal).or_else(|stop| self.solve_with_barrier(lambda, goal, stop))
+    }
+
+    /// Backtracking jams on an edge of the mean's range. A barrier that is lowered by stages
+    /// approaches an optimum there from the inside, and its last stage stays for the next λ.
+    fn solve_with_barrier(&mut self, lambda: f64, goal: Goal, stop: Stop) -> Result<Minimum, Stop> {
+        let (size, mut minimum) = (self.newton.point.value.loss, Err(stop));
+        // The point is pressed against the edge, where a barrier's curvature swamps all else.
+        let inside = &mut self.newton.point.coefficients;
+        inside.iter_mut().for_each(|value| *value *= 0.9);
+        crate::linalg::add_scaled(inside, 0.1, &self.start);
+        for weight in (2..=9).map(|digits| size * 0.1f64.powi(digits)) {
+            let newton = &mut self.newton;
+            if !newton.loss.set_barrier(weight) {
+                break;
+            }
+            newton.point = newton.working.evaluate(newton.loss, newton.point.coefficients.clone());
+            newton.curvature = Curvature::new(&newton.working, &newton.point);
+            (newton.has_barrier, newton.iterations, newton.past) = (true, 0, Vec::new());
+            minimum = Ok(self.solve(lambda, goal)?);
+        }
+        minimum
     }
 
     fn solve(&mut self, lambda: f64, goal: Goal) -> Result<Minimum, Stop> {
