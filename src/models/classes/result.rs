@@ -3,6 +3,7 @@
 use ndarray::{Array1, Array2};
 
 use super::builder::ClassKind;
+#[cfg(feature = "json")]
 use super::layout::Layout;
 use super::scores::Scores;
 use crate::distribution::normal;
@@ -58,6 +59,7 @@ impl ClassFit {
     }
 
     /// The index of the coefficient that a score has for a raw column, and its sign there.
+    #[cfg(feature = "json")]
     pub(crate) fn place(&self, score: usize, column: usize) -> Option<(usize, f64)> {
         let absent = usize::from(!self.has_intercept);
         let (is_ordinal, columns) =
