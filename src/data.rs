@@ -96,6 +96,11 @@ impl<'a> Data<'a> {
         self.x.nrows()
     }
 
+    /// Those of the weights, trials and frequencies that are given.
+    pub(crate) fn weights_of_any_kind(&self) -> impl Iterator<Item = &Values<'a>> {
+        [&self.weights, &self.trials, &self.frequencies].into_iter().flatten()
+    }
+
     /// The name of a column of `x`, counted from 1, or of the intercept for 0.
     pub(crate) fn name(&self, column: usize) -> String {
         match (column, &self.names) {

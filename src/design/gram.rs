@@ -148,7 +148,12 @@ impl Gram {
         let [once, twice, ..] = &mut *panel.spare.borrow_mut();
         for (index, part) in panel.coded().enumerate() {
             let weights = part.times(weights, once);
-            for other in panel.coded().take(index + 1) {
+            // A plain factor's diagonal is its column of sums, which is quicker to copy if it is short.
+            let is_copied = part.values.is_none() && part.count <= 64;
+            for slot in part.start..part.start + if is_copied { part.count } else { 0 } {
+                self.lower[slot * (slots + 1)] = self.lower[slot * slots];
+            }
+            for other in panel.coded().take(index + usize::from(!is_copied)) {
                 let table = &mut self.lower[part.start * slots + other.start..];
                 let cells = part.codes.iter().zip(other.codes).zip(other.times(weights, twice));
                 cells.for_each(|((&row, &column), weight)| {

@@ -5,11 +5,12 @@ use std::ops::Range;
 
 use fearless_simd::{Simd, prelude::*};
 use ndarray::{ArrayView2, Axis};
+use rayon::prelude::*;
 
 use super::basis::{Basis, GROUP};
 use super::matrix::Design;
 use super::panel::Panel;
-use crate::simd::{Buffer, WIDEST, prefetch, vectorised};
+use crate::simd::{BLOCK, Buffer, WIDEST, prefetch, vectorised};
 
 /// Room for the dense columns of one block.
 #[derive(Debug, Default)]
@@ -32,7 +33,7 @@ impl Storage {
         self.columns.len()
     }
 
-    /// Loads at most [`BLOCK`](crate::simd::BLOCK) rows. A [`Basis::constant`] reads none of the design.
+    /// Loads at most [`BLOCK`] rows. A [`Basis::constant`] reads none of the design.
     pub fn load<'a>(
         &'a mut self,
         design: &'a Design,
@@ -76,6 +77,31 @@ impl Storage {
             };
         }
         Panel { design, basis, rows, columns: &self.columns, spare: &self.spare }
+    }
+}
+
+impl Design<'_> {
+    /// Fills `out`, which has `width` entries for each row, from one loaded block at a time.
+    pub(crate) fn map_blocks<T: Send>(
+        &self,
+        basis: &Basis,
+        out: &mut [T],
+        width: usize,
+        fill: impl Fn(&Panel, &mut [T]) + Sync,
+    ) {
+        let span = 32 * BLOCK;
+        let fill_span = |(index, out): (usize, &mut [T])| {
+            let mut storage = Storage::default();
+            storage.prepare(basis);
+            for (start, out) in (index * span..).step_by(BLOCK).zip(out.chunks_mut(BLOCK * width)) {
+                fill(&storage.load(self, basis, start..start + out.len() / width), out);
+            }
+        };
+        if self.rows <= span {
+            fill_span((0, out));
+        } else {
+            out.par_chunks_mut(span * width).enumerate().for_each(fill_span);
+        }
     }
 }
 

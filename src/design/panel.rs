@@ -4,12 +4,10 @@ use std::cell::RefCell;
 use std::ops::Range;
 
 use fearless_simd::{Simd, prelude::*};
-use rayon::prelude::*;
 
 use super::basis::{Basis, GROUP};
-use super::load::Storage;
 use super::matrix::Design;
-use crate::simd::{BLOCK, Buffer, Lane, Wide, vectorised};
+use crate::simd::{Buffer, Lane, Wide, vectorised};
 
 /// Some rows of the design in the columns of a [`Basis`].
 ///
@@ -201,31 +199,6 @@ impl Panel<'_> {
                 .zip(values)
                 .for_each(|(&column, &value)| update(&mut table[column], v[row], value));
         });
-    }
-}
-
-impl Design<'_> {
-    /// Fills `out`, which has `width` entries for each row, from one loaded block at a time.
-    pub(crate) fn map_blocks<T: Send>(
-        &self,
-        basis: &Basis,
-        out: &mut [T],
-        width: usize,
-        fill: impl Fn(&Panel, &mut [T]) + Sync,
-    ) {
-        let span = 32 * BLOCK;
-        let fill_span = |(index, out): (usize, &mut [T])| {
-            let mut storage = Storage::default();
-            storage.prepare(basis);
-            for (start, out) in (index * span..).step_by(BLOCK).zip(out.chunks_mut(BLOCK * width)) {
-                fill(&storage.load(self, basis, start..start + out.len() / width), out);
-            }
-        };
-        if self.rows <= span {
-            fill_span((0, out));
-        } else {
-            out.par_chunks_mut(span * width).enumerate().for_each(fill_span);
-        }
     }
 }
 

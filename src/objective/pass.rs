@@ -90,8 +90,10 @@ impl Pass<'_> {
 
     fn add(&self, sums: &mut Sums, block: &Block, scratch: &mut Scratch) {
         block.linear_predictor(&self.coefficients, &mut scratch.eta);
-        let margin = vectorised!(simd => self.margin(simd, block.weights, &mut scratch.eta));
-        sums.totals.margin = sums.totals.margin.min(margin);
+        if self.likelihood.ends.has_edge() || block.data.weights_of_any_kind().next().is_some() {
+            let margin = vectorised!(simd => self.margin(simd, block.weights, &mut scratch.eta));
+            sums.totals.margin = sums.totals.margin.min(margin);
+        }
         if sums.totals.margin <= 0.0 {
             return;
         }

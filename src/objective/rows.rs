@@ -133,7 +133,7 @@ impl<'a> Rows<'a> {
         merge: impl Fn(&mut S, S) + Sync,
     ) -> Result<S> {
         let runs = self.data.nrows().div_ceil(RUN * self.every);
-        let shares = runs * RUN * cost.per_row / (60_000 + 400 * cost.state);
+        let shares = runs * RUN * cost.per_row / (60_000 + 120 * cost.state);
         let depth = shares.min(runs).clamp(1, 64).ilog2();
         let leaf = |runs: Range<usize>| {
             let mut state = new();
@@ -168,7 +168,7 @@ impl<'a> Rows<'a> {
             data.offset.iter().for_each(|values| combine(values, &rows, offset, |_, value| value));
             weights.resize(x.len()).fill(1.0);
             weights[rows.len()..].fill(0.0);
-            for values in [&data.weights, &data.trials, &data.frequencies].into_iter().flatten() {
+            for values in data.weights_of_any_kind() {
                 combine(values, &rows, weights, |product, value| product * value);
             }
             for (direction, slots) in &excluded {
@@ -189,8 +189,7 @@ impl<'a> Rows<'a> {
     /// A few rows of positive weight, spread through the data.
     pub fn probes(&self) -> Vec<usize> {
         let (data, rows) = (self.data, self.data.nrows());
-        let vectors = [&data.weights, &data.trials, &data.frequencies];
-        let counts = |&row: &usize| vectors.into_iter().flatten().all(|values| values.0[row] > 0.0);
+        let counts = |&row: &usize| data.weights_of_any_kind().all(|values| values.0[row] > 0.0);
         (0..7).filter_map(|part| (part * rows / 7..(part + 1) * rows / 7).find(counts)).collect()
     }
 }
