@@ -39,6 +39,8 @@ impl Fitted<'_> {
         let weights = self.data.trials.as_ref().or(self.data.weights.as_ref());
         let residuals = self.residuals(|block, scratch, out| {
             let mut random = ChaCha8Rng::seed_from_u64(seed);
+            // The default stream could be the very one that simulated the data.
+            random.set_stream(u64::MAX - 1);
             random.set_word_pos(2 * block.x.rows.start as u128);
             let weights =
                 if law == Law::Binomial { block.read(weights, 1.0) } else { own_weights(block) };
