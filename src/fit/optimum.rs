@@ -193,7 +193,7 @@ impl<'a> Search<'a> {
             ..Control::new(self.settings.tolerance, self.max_iterations())
         };
         let (mut aliases, mut open, mut directions) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut separated_rows, mut limit_deviance) = (0, 0.0);
+        let (mut separated_rows, mut limit_deviance, mut limit_pearson) = (0, 0.0, 0.0);
         let (mut reached, mut whole) = (None::<Vec<f64>>, None::<Frame>);
         loop {
             let rows = Rows { excluded: &directions, ..all };
@@ -233,6 +233,7 @@ impl<'a> Search<'a> {
                     }
                     separated_rows += separated.rows;
                     limit_deviance += separated.deviance;
+                    limit_pearson += separated.pearson;
                     reached = Some(coefficients);
                 }
                 Outcome::Finite(Finite { deviance, pearson, root, is_on_edge, stop }) => {
@@ -243,8 +244,7 @@ impl<'a> Search<'a> {
                             .filter(|_| self.settings.with_covariance)
                             .map(|root| frame.raw_columns(&root)),
                         deviance: deviance + limit_deviance,
-                        // Only a constant variance gives a limit any deviance, and then the two are one.
-                        pearson: pearson + limit_deviance,
+                        pearson: pearson + limit_pearson,
                         rank: frame.dimension() + open.len(),
                         aliases,
                         limits: whole.map_or(Ok(Vec::new()), |whole| {

@@ -15,8 +15,9 @@ use crate::simd::Buffer;
 pub(super) struct Separated {
     pub direction: Direction,
     pub rows: usize,
-    /// Their deviance in the limit.
+    /// Their deviance and Pearson's χ² in the limit.
     pub deviance: f64,
+    pub pearson: f64,
     /// Whether no other row is left.
     pub is_complete: bool,
 }
@@ -115,11 +116,8 @@ impl<'a> Suspicion<'a> {
             let is_in_doubt = |sign: &f64| {
                 self.is_thorough || is_far(sign) || sign * *out > 1e-3 * likelihood.scale
             };
-            *out = match ends.escape(y) {
-                None if self.with_drift => ends.drift(likelihood.family, y, eta).filter(is_far),
-                escape => escape.filter(is_in_doubt),
-            }
-            .unwrap_or(0.0);
+            let drift = self.with_drift.then(|| ends.drift(likelihood.family, y, eta)).flatten();
+            *out = drift.filter(is_far).or(ends.escape(y).filter(is_in_doubt)).unwrap_or(0.0);
         }
         signs
     }
@@ -145,12 +143,14 @@ impl<'a> Suspicion<'a> {
                 let drift = || {
                     ends.drift(likelihood.family, y, scratch.eta[row]).filter(|_| self.with_drift)
                 };
-                tally.is_refuted |= ends.escape(y).or_else(drift) != Some(side);
+                tally.is_refuted |= ends.escape(y) != Some(side) && drift() != Some(side);
                 tally.rows += 1;
                 tally.least = tally.least.min(products[row].abs());
-                if y != ends.mean(side) {
-                    tally.deviance +=
-                        block.weights[row] * likelihood.family.deviance(y, ends.mean(side));
+                let (limit, weight) = (ends.mean(side), block.weights[row]);
+                if y != limit {
+                    tally.deviance += weight * likelihood.family.deviance(y, limit);
+                    tally.pearson +=
+                        weight * (y - limit).powi(2) / likelihood.family.variance(limit);
                 }
             }
         };
@@ -166,6 +166,7 @@ impl<'a> Suspicion<'a> {
             direction,
             rows: tally.rows,
             deviance: tally.deviance,
+            pearson: tally.pearson,
             is_complete: tally.others == 0,
         }))
     }
@@ -250,19 +251,28 @@ struct Tally {
     rows: usize,
     others: usize,
     deviance: f64,
+    pearson: f64,
     least: f64,
     is_refuted: bool,
 }
 
 impl Tally {
     fn new() -> Self {
-        Self { rows: 0, others: 0, deviance: 0.0, least: f64::INFINITY, is_refuted: false }
+        Self {
+            rows: 0,
+            others: 0,
+            deviance: 0.0,
+            pearson: 0.0,
+            least: f64::INFINITY,
+            is_refuted: false,
+        }
     }
 
     fn merge(&mut self, other: Self) {
         self.rows += other.rows;
         self.others += other.others;
         self.deviance += other.deviance;
+        self.pearson += other.pearson;
         self.least = self.least.min(other.least);
         self.is_refuted |= other.is_refuted;
     }

@@ -3,7 +3,7 @@
 use crate::design::Gram;
 use crate::error::{Error, Result};
 use crate::linalg::{Cholesky, Constraint, SparseVector, add_scaled, maximise};
-use crate::objective::{Block, Cost, Deviance, Scratch};
+use crate::objective::{Block, Cost, Deviance, Scratch, Summary};
 use crate::simd::Lane;
 use crate::solver::{Curvature, Objective};
 
@@ -14,7 +14,9 @@ pub(super) fn is_valid(objective: &Deviance, theta: &[f64]) -> Result<bool> {
 /// A valid point that gives every row nearly the same mean. `intercept` is the null model's.
 pub(super) fn constant(objective: &Deviance, intercept: Option<f64>) -> Result<Vec<f64>> {
     let (likelihood, frame) = (objective.likelihood, &objective.frame);
-    let (offset, mut unit) = (likelihood.survey.offset, vec![0.0; frame.dimension()]);
+    let mut unit = vec![0.0; frame.dimension()];
+    let offset =
+        if frame.is_held_at_zero() { likelihood.survey.offset } else { held_part(objective)? };
     if frame.has_intercept() {
         unit[0] = 1.0;
     } else if let Some(factor) = objective.shape.gram.as_deref().and_then(Cholesky::new) {
@@ -40,6 +42,17 @@ pub(super) fn constant(objective: &Deviance, intercept: Option<f64>) -> Result<V
     }
 }
 
+/// The part of η that no free coefficient changes: the offset and the held columns.
+fn held_part(objective: &Deviance) -> Result<Summary> {
+    let (frame, basis) = (&objective.frame, &objective.frame.basis);
+    let origin = frame.origin_by_slot();
+    let visit = |summary: &mut Summary, block: &Block, scratch: &mut Scratch| {
+        block.linear_predictor(&origin, &mut scratch.eta);
+        summary.merge(Summary::new(&scratch.eta, block.weights));
+    };
+    objective.rows.fold(basis, Cost::new(basis, false), || Summary::EMPTY, visit, Summary::merge)
+}
+
 /// A point whose every η is well inside its range, by linear program. Each round adds the worst
 /// row of each block, so the rows are never all held at once.
 fn feasible(objective: &Deviance) -> Result<Option<Vec<f64>>> {
@@ -48,11 +61,12 @@ fn feasible(objective: &Deviance) -> Result<Option<Vec<f64>>> {
     let (ends, basis) = (likelihood.ends, &frame.basis);
     let units: Vec<_> =
         objective.shape.largest.iter().map(|largest| likelihood.scale / largest).collect();
-    let origin = basis.by_slot(&frame.position(&vec![0.0; size]));
+    let origin = frame.origin_by_slot();
     let mut goal = vec![0.0; size + 1];
     goal[size] = 1.0;
     let mut constraints = Vec::new();
-    for reach in [1.0, 1e3, 1e6] {
+    // The program's answer is a corner of its box, so the box is kept as small as will do.
+    for reach in (0..=10).map(|power| 4f64.powi(power)) {
         let mut bounds = vec![(-reach, reach); size];
         bounds.push((0.0, 0.25));
         let (mut theta, mut margin) = (vec![0.0; size], 0.25);
@@ -113,7 +127,7 @@ fn feasible(objective: &Deviance) -> Result<Option<Vec<f64>>> {
 pub(super) fn from_responses(objective: &Deviance, steps: usize) -> Result<Option<Vec<f64>>> {
     let (likelihood, frame) = (objective.likelihood, &objective.frame);
     let (basis, range) = (&frame.basis, likelihood.family.range());
-    let origin = basis.by_slot(&frame.position(&vec![0.0; frame.dimension()]));
+    let origin = frame.origin_by_slot();
     let visit = |(gram, target): &mut (Gram, Vec<f64>), block: &Block, scratch: &mut Scratch| {
         block.linear_predictor(&origin, &mut scratch.eta);
         let mut responses = scratch.eta.clone();

@@ -47,11 +47,15 @@ impl Verdict {
                 factor.filter(|_| root.is_some()).map(|factor| factor.solve(&point.gradient))
             }
         };
-        let can_diverge = objective.likelihood.ends.can_diverge();
+        // Where η is vast, any step is lost in its rounding, however far off the optimum is.
+        let (likelihood, totals) = (objective.likelihood, evaluation.totals);
+        let is_resolved =
+            totals.square_size <= totals.information * (1e9 * likelihood.scale).powi(2);
+        let is_finite = |step: &Vec<f64>| {
+            is_resolved && objective.relative_movement(theta, step) <= FINITE_MOVEMENT
+        };
         let distance = step
-            .filter(|step| {
-                !can_diverge || objective.relative_movement(theta, step) <= FINITE_MOVEMENT
-            })
+            .filter(|step| !likelihood.ends.can_diverge() || is_finite(step))
             .map_or(f64::INFINITY, |step| objective.distance(point, &step));
         Ok(Some(Self { evaluation, root, distance }))
     }

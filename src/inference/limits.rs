@@ -68,6 +68,7 @@ fn cross(
 ) -> Result<f64> {
     let (mut inside, mut last, mut value) = (start, start, start.value + step);
     let (mut outside, mut failure) = (None, None);
+    let mut invalid_from = f64::NAN;
     let mut widths = [f64::INFINITY; 3];
     while value.is_finite() {
         // A refit far out in the tails may fail where one at the limit would not.
@@ -76,6 +77,9 @@ fn cross(
             Err(error @ Error::NotConverged { .. }) => (f64::INFINITY, Some(error)),
             Err(error) => return Err(error),
         };
+        if excess.is_infinite() && failed.is_none() {
+            invalid_from = value;
+        }
         let gain = excess - last.excess;
         let secant = value - excess * (value - last.value) / gain;
         if excess.abs() <= CLOSE * quantile {
@@ -99,9 +103,11 @@ fn cross(
             continue;
         };
         let width = (outside - inside.value).abs();
-        if width <= (1e-11 * step.abs()).max(4.0 * f64::EPSILON * value.abs()) {
+        if width <= (1e-9 * step.abs()).max(4.0 * f64::EPSILON * value.abs()) {
             // The statistic jumps here: this is the edge of what the coefficient can be.
-            return failure.map_or(Ok(inside.value), Err);
+            // Just inside it the valid fits are a sliver, in which a refit may fail.
+            let is_at_edge = (invalid_from - inside.value).abs() <= 1e-5 * step.abs();
+            return failure.filter(|_| !is_at_edge).map_or(Ok(inside.value), Err);
         }
         let is_between = (secant - inside.value) * (outside - secant) > 0.0;
         let is_closing = width <= 0.5 * widths[0];

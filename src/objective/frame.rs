@@ -68,6 +68,11 @@ impl Frame {
         combination
     }
 
+    /// The coefficients at θ = 0, laid out by slot.
+    pub fn origin_by_slot(&self) -> Vec<f64> {
+        self.basis.by_slot(&self.position(&[]))
+    }
+
     /// Each coordinate's entry in a vector laid out by slot.
     pub fn gather(&self, slots: &[f64]) -> Vec<f64> {
         self.free.iter().map(|&column| slots[self.basis.slot(column)]).collect()

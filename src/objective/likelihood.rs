@@ -80,8 +80,11 @@ impl Likelihood<'_> {
 
     /// Whether some row could be dragged to a limit against its own likelihood, at a finite cost.
     pub fn can_drift(&self) -> bool {
-        let drifts =
-            |y| self.ends.escape(y).is_none() && self.ends.drift(self.family, y, 1.0).is_some();
+        let drifts = |y| {
+            let mut ends =
+                [-1.0, 1.0].into_iter().filter_map(|eta| self.ends.drift(self.family, y, eta));
+            ends.any(|end| Some(end) != self.ends.escape(y))
+        };
         drifts(self.survey.y.least) || drifts(self.survey.y.most)
     }
 

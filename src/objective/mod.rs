@@ -13,4 +13,4 @@ pub(crate) use frame::Frame;
 pub(crate) use likelihood::Likelihood;
 pub(crate) use moments::{Moments, Shape, Weigh};
 pub(crate) use rows::{Block, Cost, Direction, Rows, Scratch};
-pub(crate) use survey::Survey;
+pub(crate) use survey::{Summary, Survey};

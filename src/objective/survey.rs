@@ -17,8 +17,12 @@ pub(crate) struct Summary {
 }
 
 impl Summary {
-    const EMPTY: Self =
+    pub const EMPTY: Self =
         Self { sum: 0.0, absolute_sum: 0.0, least: f64::INFINITY, most: f64::NEG_INFINITY };
+
+    pub fn new(values: &[f64], weights: &[f64]) -> Self {
+        vectorised!(simd => Self::of(simd, values, weights))
+    }
 
     #[inline(always)]
     fn of<S: Simd>(simd: S, values: &[f64], weights: &[f64]) -> Self {
@@ -40,7 +44,7 @@ impl Summary {
         }
     }
 
-    fn merge(&mut self, other: Self) {
+    pub fn merge(&mut self, other: Self) {
         self.sum += other.sum;
         self.absolute_sum += other.absolute_sum;
         self.least = self.least.min(other.least);
@@ -99,8 +103,7 @@ impl Survey {
 impl State {
     fn of(block: &Block, family: &dyn Fn() -> String, supports: &dyn Fn(f64) -> bool) -> Self {
         let (data, start) = (block.data, block.x.rows.start);
-        let summary =
-            |values: &[f64]| vectorised!(simd => Summary::of(simd, values, block.weights));
+        let summary = |values: &[f64]| Summary::new(values, block.weights);
         let y = summary(block.y);
         let offset = if data.offset.is_some() {
             summary(block.offset)

@@ -196,3 +196,14 @@ fn a_sliver_of_overlap_raises_no_alarm() {
         assert!(fit.warnings().is_empty(), "{:?}", fit.warnings());
     });
 }
+
+/// The link holds each mean under 1, so counts that average more drag even a zero up with them.
+#[test]
+fn rows_are_dragged_to_the_top_of_a_links_range() {
+    let (x, y) = ([0.0, 0.0, 1.0, 1.0, 1.0], [0.0, 1.0, 0.0, 4.0, 5.0]);
+    Problem::new(Family::Poisson, Link::Logit, &[&x], &y).for_each_fit(|fit| {
+        assert_close(&[fit.coefficients()[0].exp(), fit.coefficients()[1]], &[1.0, INFINITY], 1e-6);
+        assert_close(&[fit.pearson_chi_squared()], &[0.5 + 0.5 + 1.0 + 9.0 + 16.0], 1e-6);
+    });
+    is_refused(&Problem::new(Family::Poisson, Link::Logit, &[], &y), &["separat"]);
+}

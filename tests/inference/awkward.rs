@@ -155,3 +155,27 @@ fn firth_profiles_its_own_likelihood() {
     assert_refused(model.anova(&table, TermTest::Drop), &["Firth"]);
     assert_refused(model.with_covariance(&table, Covariance::Hc0), &["Firth"]);
 }
+
+/// Most values of a held slope put some row's probability above 1 at the last fit's intercept.
+#[test]
+fn a_log_binomial_profile_rises_by_the_quantile() {
+    let (women, builder) = (read("Pima.tr"), Glm::builder(Family::Binomial).link(Link::Log));
+    let model = builder.fit_formula("type ~ glu + bmi + age", &women).unwrap();
+    model.tidy_profile(&women, 0.95).unwrap();
+    for limit in model.profile_interval(&women, "glu", 0.95).unwrap() {
+        let held = format!("type ~ bmi + age + offset({limit} * glu)");
+        let held = builder.fit_formula(held.as_str(), &women).unwrap();
+        assert_close(&[held.fit().deviance() - model.fit().deviance()], &[CHI_SQUARED_95], 1e-6);
+    }
+}
+
+/// The first row's mean is the intercept, and its count of zero never rules out a mean of zero.
+#[test]
+fn a_profile_limit_stops_at_the_edge_of_a_coefficients_range() {
+    let x =
+        array![[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [2.0, 1.0], [3.0, 0.0], [0.0, 1.0], [4.0, 1.0]];
+    let data = Data::new(&x, &[0.0, 3.0, 2.0, 3.0, 2.0, 1.0, 4.0]);
+    let fit = Glm::builder(Family::Poisson).link(Link::Identity).fit_data(&data).unwrap();
+    let limits = fit.profile_intervals(&data, 0.95).unwrap();
+    assert!(limits[[0, 0]].abs() < 1e-6, "{limits}");
+}
