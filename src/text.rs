@@ -77,3 +77,8 @@ pub(crate) fn list(names: &[String]) -> String {
 pub(crate) fn percent(share: f64) -> String {
     format!("{}%", format!("{:.10}", 100.0 * share).trim_end_matches('0').trim_end_matches('.'))
 }
+
+/// `1 cell`, but `2 cells`.
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

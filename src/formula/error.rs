@@ -13,11 +13,13 @@ use crate::text::printable;
 pub struct Place {
     text: String,
     span: Range<usize>,
+    /// What a message calls the text.
+    subject: &'static str,
 }
 
 impl Place {
     pub(super) fn new(text: &str, span: &Range<usize>) -> Self {
-        Self { text: text.into(), span: span.clone() }
+        Self { text: text.into(), span: span.clone(), subject: "formula" }
     }
 
     /// The bytes of the formula that are at fault.
@@ -49,7 +51,7 @@ impl fmt::Display for Place {
 #[allow(missing_docs, reason = "each variant's message explains its fields")]
 pub enum FormulaError {
     /// The text is not a formula.
-    #[error("cannot read the formula: {reason}\n{place}")]
+    #[error("cannot read the {}: {reason}\n{place}", place.subject)]
     Syntax { reason: String, place: Place },
 
     /// The formula names a column that the table lacks.
@@ -57,7 +59,7 @@ pub enum FormulaError {
     UnknownColumn { name: String, hint: String, place: Place },
 
     /// Part of the formula has no meaning, or none for these data.
-    #[error("in the formula, {reason}\n{place}")]
+    #[error("in the {}, {reason}\n{place}", place.subject)]
     Invalid { reason: String, place: Place },
 
     /// The formula is past one of the limits on [`Formula`](crate::Formula).
@@ -92,6 +94,14 @@ pub enum FormulaError {
     #[error("the response {} {reason}", quoted(response))]
     Response { response: String, reason: String },
 
+    /// An ordinal model's response is text whose levels were given no order.
+    #[error(
+        "the response {} is text, so an ordinal model needs the order of its levels: write \
+         factor(.., levels = c(\"low\", \"medium\", \"high\"))",
+        quoted(response)
+    )]
+    UnorderedResponse { response: String },
+
     /// A factor to be coded in full is not in the formula.
     #[error("{} is not a factor of the formula; {hint}", quoted(name))]
     UnknownFactor { name: String, hint: String },
@@ -112,6 +122,15 @@ impl FormulaError {
 
     pub(super) fn invalid(text: &str, span: &Range<usize>, reason: impl Into<String>) -> Error {
         Self::Invalid { reason: reason.into(), place: Place::new(text, span) }.into()
+    }
+
+    /// The same error, for text that is a condition and not a formula.
+    pub(super) fn in_condition(mut error: Error) -> Error {
+        if let Error::Formula(Self::Syntax { place, .. } | Self::Invalid { place, .. }) = &mut error
+        {
+            place.subject = "condition";
+        }
+        error
     }
 
     pub(super) fn check_size(what: &'static str, asked: u128, limit: usize) -> Result<(), Self> {

@@ -12,7 +12,7 @@ use super::variable::{Evaluated, Shape, Variable};
 use super::{Formula, FormulaError, parser};
 use crate::error::{Error, Result};
 use crate::table::names::{hint, quoted};
-use crate::table::{ColumnType, Table, cell};
+use crate::table::{ColumnType, Table, TableError, cell};
 
 impl Formula {
     /// Learns the encoding from a table, and builds the data for a fit of any kind.
@@ -25,6 +25,7 @@ impl Formula {
         if selection.rows.is_empty() {
             return Err(FormulaError::NoRowsLeft { counts: selection.counts }.into());
         }
+        encoding.check_references(&columns, &selection.rows)?;
         for (variable, values) in encoding.variables.iter_mut().zip(&mut selection.predictors) {
             drop_unused_levels(variable, values)?;
         }
@@ -210,6 +211,21 @@ fn choose_event(response: &mut Response, values: &mut Evaluated<'_>, event: &str
 }
 
 impl Encoding {
+    /// Refuses to drop a level that was named as the reference.
+    fn check_references(&self, columns: &Columns<'_>, rows: &[usize]) -> Result<(), TableError> {
+        let factors = self.variables.iter().chain([&self.response.value]);
+        for at in factors.filter_map(|variable| variable.program.bare_input()) {
+            if let Bound::Text { factor, .. } = &columns.bound[at]
+                && factor.named_reference
+                && !rows.iter().any(|&row| factor.codes[row] == 0)
+            {
+                let (column, level) = (self.inputs[at].name.clone(), factor.levels[0].clone());
+                return Err(TableError::UnusedReference { column, level });
+            }
+        }
+        Ok(())
+    }
+
     fn code_in_full(&mut self, name: &str, table: &Table) -> Result<()> {
         let label = parser::expression(name).map_or(name.into(), |parsed| parsed.label());
         let column = table.position(name).ok().map(|position| &table.names()[position]);

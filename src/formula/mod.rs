@@ -5,6 +5,7 @@
 //! turns a table into a `design` or a `frame`, and one `record` into a row.
 
 mod basis;
+mod codes;
 mod compile;
 mod design;
 mod encoding;
@@ -145,6 +146,17 @@ impl Formula {
         names.extend(right.names());
         names.extend(self.other_columns());
         Ok((!names.contains(&".")).then(|| names.into_iter().map(Into::into).collect()))
+    }
+
+    /// The columns whose cells it takes as labels, even if they are numbers: those in `factor()`,
+    /// compared with text or [required](Self::require), and a response of classes.
+    /// `CsvOptions::codes` keeps their spelling.
+    pub fn codes(&self) -> Result<Vec<String>> {
+        let (response, right) = parser::formula(&self.text)?;
+        let has_classes = self.categorical_response || self.event.is_some();
+        let mut names = if has_classes { response.names() } else { response.codes() };
+        names.extend(right.codes());
+        Ok(names.into_iter().map(Into::into).chain(self.required.clone()).collect())
     }
 
     fn other_columns(&self) -> impl Iterator<Item = &str> {

@@ -1,8 +1,8 @@
 //! Choosing rows by a condition.
 
 use super::compile::{Compiler, Type};
-use super::parser;
 use super::syntax::Expr;
+use super::{FormulaError, parser};
 use crate::error::Result;
 use crate::table::Table;
 
@@ -16,7 +16,8 @@ pub struct Condition {
 impl Condition {
     /// Checks the syntax.
     pub fn parse(text: &str) -> Result<Self> {
-        Ok(Self { text: text.into(), expression: parser::expression(text)? })
+        let expression = parser::expression(text).map_err(FormulaError::in_condition)?;
+        Ok(Self { text: text.into(), expression })
     }
 
     /// The names of the columns that it reads.
@@ -24,8 +25,17 @@ impl Condition {
         self.expression.names()
     }
 
+    /// Those of them that it takes as typed; see [`Formula::codes`](crate::Formula::codes).
+    pub fn codes(&self) -> Vec<&str> {
+        self.expression.codes()
+    }
+
     /// The rows for which it is true. Those for which it is missing are left out, as in R.
     pub fn select(&self, table: &Table) -> Result<Table> {
+        self.apply(table).map_err(FormulaError::in_condition)
+    }
+
+    fn apply(&self, table: &Table) -> Result<Table> {
         let mut compiler = Compiler::new(&self.text, table);
         compiler.this_table_only = true;
         let typed = compiler.compile(&self.expression)?;

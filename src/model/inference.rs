@@ -67,7 +67,7 @@ impl Model {
         let column = table.column(column)?;
         let fit = self.with_frame(table, |frame| {
             let rows = frame.rows().iter();
-            let labels: Vec<f64> = match column.numbers() {
+            let labels: Vec<f64> = match column.numbers().filter(|_| !column.has_codes()) {
                 Some(numbers) => rows.map(|&row| numbers[row] + 0.0).collect(),
                 None => {
                     let factor = column.to_factor();

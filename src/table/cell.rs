@@ -52,6 +52,19 @@ pub(super) fn is_code(cell: &[u8]) -> bool {
         || (cell.len() > 15 && cell.iter().all(u8::is_ascii_digit))
 }
 
+/// The first two cells that spell one number in different ways, as `1.1` and `1.10` do.
+pub(super) fn twins<'a>(
+    cells: impl IntoIterator<Item = &'a String>,
+    mark: DecimalMark,
+) -> Option<[&'a String; 2]> {
+    let mut spellings = foldhash::HashMap::default();
+    cells.into_iter().find_map(|cell| {
+        let value = number(cell, mark).filter(|value| value.is_finite())?;
+        let first = *spellings.entry(value.to_bits()).or_insert(cell);
+        (first != cell).then_some([first, cell])
+    })
+}
+
 /// A number as the name of a level: whole numbers in full, others as R prints them.
 pub(crate) fn label(value: f64) -> String {
     if value.fract() == 0.0 && value.abs() < 1e15 {

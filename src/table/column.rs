@@ -174,12 +174,14 @@ impl Column {
         let Ok(values) = numbers.or_else(|_| factor.parse(cell::boolean)) else {
             return Self(Cells::Text(factor));
         };
-        let spelt = boolean || factor.levels.iter().any(|level| cell::is_code(level.as_bytes()));
+        let spelt = boolean
+            || factor.levels.iter().any(|level| cell::is_code(level.as_bytes()))
+            || cell::twins(&factor.levels, factor.decimal).is_some();
         factor.keep_levels(&present);
         Self(Cells::Values { values, boolean, typed: spelt.then_some(factor) })
     }
 
-    /// Whether these are numbers spelt as codes, such as `01`.
+    /// Whether these are numbers spelt as codes, such as `01`, or `1.10` beside `1.1`.
     pub(crate) fn has_codes(&self) -> bool {
         matches!(self.0, Cells::Values { boolean: false, typed: Some(_), .. })
     }

@@ -2,6 +2,7 @@
 
 use super::ColumnType;
 use super::names::quoted;
+use crate::text::counted;
 
 /// Why a table could not be read, changed or used. Rows count from 1 below the header.
 #[derive(Debug, thiserror::Error)]
@@ -18,8 +19,9 @@ pub enum TableError {
 
     /// A row is longer or shorter than the header.
     #[error(
-        "row {row} has {found} cells, but the header has {expected}; \
-         fill the row, or put quotes around a cell that holds the delimiter {delimiter:?}"
+        "row {row} has {}, but the header has {expected}; \
+         fill the row, or put quotes around a cell that holds the delimiter {delimiter:?}",
+        counted(*found, "cell")
     )]
     Ragged { row: usize, found: usize, expected: usize, delimiter: char },
 
@@ -28,7 +30,9 @@ pub enum TableError {
     UnendingRow { row: usize, limit: usize },
 
     /// The last row sums the others.
-    #[error("row {row} is a total of the rows above it, not an observation; delete it")]
+    #[error(
+        "row {row} looks like a total of the rows above it; delete it, unless it is an observation"
+    )]
     TotalRow { row: usize },
 
     /// Two columns share a name.
@@ -91,6 +95,23 @@ pub enum TableError {
     /// An order of levels names one twice.
     #[error("the levels given for {} repeat {}", quoted(column), quoted(level))]
     RepeatedLevel { column: String, level: String },
+
+    /// An order of levels tells apart two spellings that a numeric column has not kept.
+    #[error(
+        "the levels {} and {} are one number in {}; read the column as categorical to keep them apart",
+        quoted(first),
+        quoted(second),
+        quoted(column)
+    )]
+    TwinLevels { column: String, first: String, second: String },
+
+    /// The level named as the reference has no row in the fit.
+    #[error(
+        "the reference level {} of {} has no complete row of positive weight; choose another",
+        quoted(level),
+        quoted(column)
+    )]
+    UnusedReference { column: String, level: String },
 }
 
 impl TableError {

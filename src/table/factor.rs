@@ -15,6 +15,8 @@ pub(crate) struct Factor {
     pub declared: bool,
     /// The order of the levels was given, or is that of numbers.
     pub ordered: bool,
+    /// The first level was chosen by name, so no other may take its place.
+    pub named_reference: bool,
     /// Former levels, each with the level that it was lumped into.
     pub lumped: Vec<(String, String)>,
     /// How to read the levels as numbers.

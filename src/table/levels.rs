@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::names::hint;
-use super::{Column, ColumnType, Factor, MISSING, Table, TableError};
+use super::{Column, ColumnType, DecimalMark, Factor, MISSING, Table, TableError, cell};
 use crate::error::Result;
 
 /// The level into which rare ones are lumped.
@@ -26,6 +26,14 @@ impl Table {
                     return Err(TableError::RepeatedLevel { column, level });
                 }
             }
+            let column = table.column_at(table.position(name)?);
+            if column.column_type() == ColumnType::Numeric
+                && !column.has_codes()
+                && let Some(twins) = cell::twins(&levels, DecimalMark::Point)
+            {
+                let [first, second] = twins.map(String::clone);
+                return Err(TableError::TwinLevels { column: name.into(), first, second });
+            }
             let code = |level| codes.get(level).copied().unwrap_or(MISSING);
             let new_codes: Vec<u32> = factor.levels.iter().map(code).collect();
             if let Some(row) = factor.first_row(|level| new_codes[level] == MISSING) {
@@ -34,12 +42,13 @@ impl Table {
                 return Err(TableError::OmittedLevel { column, row, level });
             }
             factor.recode(&new_codes);
-            (factor.levels, factor.ordered) = (levels.clone(), true);
+            (factor.levels, factor.ordered, factor.named_reference) = (levels.clone(), true, false);
             Ok(())
         })
     }
 
-    /// Makes `level` the reference, against which the others are measured.
+    /// Makes `level` the reference, against which the others are measured. A fit that uses none of
+    /// its rows is refused.
     pub fn set_reference(&mut self, name: &str, level: &str) -> Result<()> {
         self.edit_factor(name, |_, factor| {
             let Some(reference) = factor.levels.iter().position(|other| other == level) else {
@@ -48,6 +57,7 @@ impl Table {
                 return Err(TableError::UnknownLevel { column, level, hint });
             };
             factor.move_to_front(reference);
+            factor.named_reference = true;
             Ok(())
         })
     }
@@ -59,6 +69,7 @@ impl Table {
             let totals = table.level_totals(factor, weights)?;
             let largest = (0..totals.len()).rev().max_by(|&a, &b| totals[a].total_cmp(&totals[b]));
             largest.into_iter().for_each(|level| factor.move_to_front(level));
+            factor.named_reference = false;
             Ok(())
         })
     }
@@ -73,6 +84,7 @@ impl Table {
             }
             let rare = |level: usize| totals[level] < minimum || factor.levels[level] == OTHER;
             let (rare, common): (Vec<_>, Vec<_>) = (0..totals.len()).partition(|&at| rare(at));
+            factor.named_reference &= common.first() == Some(&0);
             let mut new_codes = vec![common.len() as u32; totals.len()];
             common.iter().zip(0..).for_each(|(&old, new)| new_codes[old] = new);
             factor.recode(&new_codes);

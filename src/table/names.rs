@@ -43,6 +43,10 @@ impl Names {
                 first: self.list[first].clone(),
                 second: self.list[second].clone(),
             }),
+            (None, []) if others.iter().any(|other| other == name) => {
+                let hint = "the file has it, but it is not among the columns that were read".into();
+                Err(TableError::UnknownColumn { name: name.into(), hint })
+            }
             (None, []) => {
                 let known = self.list.iter().chain(others).map(String::as_str);
                 Err(TableError::UnknownColumn { name: name.into(), hint: hint(name, known) })

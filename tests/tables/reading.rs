@@ -124,7 +124,7 @@ fn doubtful_text_needs_an_explicit_factor() {
 #[test]
 fn broken_files_are_refused() {
     assert_refused(read(b"a,b,a\n1,2,3\n"), &["two columns", "`a`"]);
-    assert_refused(read(b"a,b\n1,2\n3\n5,6\n7,8\n"), &["row 2", "1 cells"]);
+    assert_refused(read(b"a,b\n1,2\n3\n5,6\n7,8\n"), &["row 2", "1 cell,"]);
     assert_refused(read(b"a,b\n1,2,9\n3,4\n5,6\n7,8\n9,1\n2,3\n"), &["row 1", "3 cells"]);
     assert_refused(read(b"a,b\n1,2\n3,\"x\n5,6\n"), &["row 2", "unclosed quote"]);
     assert_refused(read(b"g,n\na,2\nb,3\nc,4\nTotal,9\n"), &["row 4", "total"]);
@@ -190,4 +190,66 @@ fn batches_cover_the_file_and_count_rows_from_its_top() {
     );
     let (_, text) = large_file("2A");
     assert_refused(options.batches(text.as_bytes()).unwrap().last().unwrap(), &["row 90000"]);
+}
+
+#[test]
+fn between_commas_a_column_settles_its_own_decimal_mark() {
+    let table = csv("x,y,tags\n\"1,234\",2.5,\"1,2\"\n\"2,345\",3,\"2,3\"\n900,7,\"1,3\"\n");
+    assert_refused(Formula::new("x ~ 1").frame(&table), &["`x`", "row 1", "1,234"]);
+    assert_eq!(numbers(&table, "y"), [2.5, 3.0, 7.0]);
+    assert_eq!(numbers(&csv("x,y\n\"1,234\",1\n\"2,5\",2\n"), "x"), [1.234, 2.5]);
+}
+
+#[test]
+fn two_spellings_of_a_number_are_two_codes() {
+    for (first, second) in [("1.1", "1.10"), ("10", "1E1")] {
+        let mut table = csv(&format!("y,g\n1,{first}\n2,{second}\n3,20\n"));
+        assert_eq!(column_names("y ~ g", &table), ["g"]);
+        let names = [format!("factor(g){second}"), "factor(g)20".into()];
+        assert_eq!(column_names("y ~ factor(g)", &table), names);
+        table.set_levels("g", ["20", second, first]).unwrap();
+        assert_eq!(cells(&table, "g"), [first, second, "20"]);
+    }
+    assert_eq!(column_names("y ~ factor(g)", &csv("y,g\n1,1.0\n2,2.0\n")), ["factor(g)2"]);
+
+    let late = format!("y,g\n{}2,1.10\n3,1.2\n", "1,1.1\n".repeat(2000));
+    let formula = Formula::new("y ~ factor(g)");
+    let table = CsvOptions::new().codes(formula.codes().unwrap()).read(late.as_bytes()).unwrap();
+    assert_eq!(column_names(formula, &table), ["factor(g)1.10", "factor(g)1.2"]);
+    assert_refused(csv(&late).set_levels("g", ["1.1", "1.10", "1.2"]), &["`1.10`", "one number"]);
+}
+
+#[test]
+fn a_missing_number_matches_by_value() {
+    let options = CsvOptions::new().missing(["-999", "9"]);
+    let read =
+        |options: &CsvOptions, text: &str| cells(&options.read(text.as_bytes()).unwrap(), "x");
+    assert_eq!(read(&options, "x,y\n1,2\n-999,3\n-999.0,7\n"), ["1", "NA", "NA"]);
+    assert_eq!(read(&options, "x;y\n1,5;2\n-999,00;3\n"), ["1.5", "NA"]);
+    assert_eq!(read(&options, "x,y\n09,2\n-999.0,3\n"), ["9", "NA"]);
+    let typed = options.column_type("x", ColumnType::Categorical);
+    assert_eq!(read(&typed, "x,y\n9,2\n9.0,3\n"), ["NA", "9.0"]);
+}
+
+#[test]
+fn one_column_may_have_decimal_commas() {
+    for options in [CsvOptions::new(), CsvOptions::new().decimal_mark(DecimalMark::Comma)] {
+        let table = options.read(&b"x\n1,5\n2\n3,25"[..]).unwrap();
+        assert_eq!(numbers(&table, "x"), [1.5, 2.0, 3.25]);
+    }
+    assert_refused(Formula::new("x ~ 1").frame(&csv("x\n1,234\n2,345\n900\n")), &["1,234"]);
+}
+
+#[test]
+fn a_title_may_be_as_wide_as_the_header() {
+    assert_eq!(csv("Admissions, 2024\nx,y\n1,2\n3,4\n").names(), ["x", "y"]);
+    for body in ["north,NA\nsouth,4\n", "north,3\nsouth,4\n", "north,low\nsouth,high\n"] {
+        assert_eq!(csv(&format!("region,2024\n{body}")).names(), ["region", "2024"]);
+    }
+}
+
+#[test]
+fn a_column_that_was_not_read_is_not_suggested_for_itself() {
+    let table = CsvOptions::new().columns(["y"]).read(CLEAN.as_bytes()).unwrap();
+    assert_refused(table.column("dose"), &["not among the columns that were read"]);
 }

@@ -3,6 +3,7 @@
 use super::arguments::Constant;
 use super::{Categories, Compiler, Type, Typed};
 use crate::error::Result;
+use crate::formula::codes::compares_with_text;
 use crate::formula::program::{Binary, Step, Unary, text_key};
 use crate::formula::syntax::{Expr, Kind, Operator, Precedence};
 use crate::table::{DecimalMark, cell};
@@ -28,17 +29,10 @@ fn binary(sign: &str) -> Option<Binary> {
     })
 }
 
-fn is_text(expression: &Expr) -> bool {
-    matches!(expression.kind, Kind::Text(_))
-        || expression.call_to("c").is_some_and(|list| list.iter().any(|item| is_text(&item.value)))
-}
-
 impl Compiler<'_, '_> {
     pub(super) fn chain(&mut self, first: &Expr, rest: &[(Operator, Expr)]) -> Result<Typed> {
-        let against_text = rest.first().is_some_and(|(operator, next)| {
-            is_text(next) && matches!(operator.sign, "==" | "!=" | "%in%")
-        });
-        let mut left = if against_text { self.as_typed(first)? } else { self.compile(first)? };
+        let mut left =
+            if compares_with_text(rest) { self.as_typed(first)? } else { self.compile(first)? };
         for (operator, next) in rest {
             left = match binary(operator.sign) {
                 None if operator.sign == "%in%" => self.membership(left, first, next)?,

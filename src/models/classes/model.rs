@@ -65,10 +65,8 @@ impl ClassBuilder {
             return refusal("must be one column of classes; give counts as frequencies");
         };
         if self.kind == ClassKind::Ordinal && !encoding.response_is_ordered() {
-            return refusal(
-                "is text, so an ordinal model needs the order of its levels: write \
-                 factor(.., levels = c(\"low\", \"medium\", \"high\"))",
-            );
+            let response = encoding.response_label().into();
+            return Err(FormulaError::UnorderedResponse { response }.into());
         }
         let options = self.clone().labels(levels).intercept(encoding.has_intercept());
         let fit = (options.fit_data(frame.data()))

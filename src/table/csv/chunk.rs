@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 
+use super::missing::Missing;
 use super::records::{Record, Records, text};
 use super::word::Short;
 use crate::table::{ColumnType, DecimalMark, MISSING, cell};
@@ -10,10 +11,9 @@ use crate::table::{ColumnType, DecimalMark, MISSING, cell};
 #[derive(Clone)]
 pub(super) struct Plan {
     pub delimiter: u8,
-    pub decimal: DecimalMark,
     /// The number of cells in a row.
     pub width: usize,
-    pub missing: Vec<String>,
+    pub missing: Missing,
     pub keep_empty_rows: bool,
     /// See [`Records::empty_line`].
     pub empty_line: Option<u8>,
@@ -27,6 +27,7 @@ pub(super) struct PlannedColumn {
     pub cell: usize,
     pub declared: Option<ColumnType>,
     pub as_numbers: bool,
+    pub decimal: DecimalMark,
 }
 
 pub(super) enum Part {
@@ -120,7 +121,7 @@ impl Plan {
             Part::Numbers { values, stray } => {
                 let short = record.short_cell(column.cell).filter(|_| self.missing.is_empty());
                 let cell = || record.cell(column.cell);
-                let value = (short.and_then(|short| short.number(self.decimal)))
+                let value = (short.and_then(|short| short.number(column.decimal)))
                     .or_else(|| self.number(cell(), column))
                     .unwrap_or_else(|| {
                         stray.get_or_insert_with(|| (values.len(), text(cell()).into()));
@@ -134,17 +135,26 @@ impl Plan {
 
     fn number(&self, cell: &[u8], column: &PlannedColumn) -> Option<f64> {
         let cell = text(cell);
-        if self.missing.iter().any(|word| *word == cell) {
+        if self.missing.has_word(&cell) {
             return Some(f64::NAN);
         }
         let keep_spelling = column.declared.is_none() && cell::is_code(cell.as_bytes());
-        cell::number(&cell, self.decimal).filter(|_| !keep_spelling)
+        let value = cell::number(&cell, column.decimal).filter(|_| !keep_spelling)?;
+        Some(if self.missing.has_number(value) { f64::NAN } else { value })
     }
 
     /// The code of a cell of text, from `code_of` its label unless it is missing.
-    pub fn code(&self, cell: &[u8], code_of: impl FnOnce(&str) -> u32) -> u32 {
+    pub fn code(
+        &self,
+        cell: &[u8],
+        column: &PlannedColumn,
+        code_of: impl FnOnce(&str) -> u32,
+    ) -> u32 {
         let label = text(cell);
-        let missing = cell::is_missing_text(&label) || self.missing.iter().any(|w| *w == label);
+        let by_value = column.declared != Some(ColumnType::Categorical);
+        let missing = cell::is_missing_text(&label)
+            || self.missing.has_word(&label)
+            || (by_value && self.missing.has_number_in(&label, column.decimal));
         if missing { MISSING } else { code_of(&label) }
     }
 }

@@ -2,6 +2,7 @@
 
 mod chunk;
 mod layout;
+mod missing;
 mod records;
 mod scanner;
 mod word;
@@ -12,6 +13,7 @@ use std::path::Path;
 
 use super::{ColumnType, DecimalMark, Table, TableError};
 use crate::error::Result;
+use missing::Missing;
 use scanner::Scanner;
 
 impl Table {
@@ -40,10 +42,12 @@ impl Table {
 pub struct CsvOptions {
     delimiter: Option<u8>,
     decimal: Option<DecimalMark>,
-    missing: Vec<String>,
+    missing: Missing,
+    codes: Vec<String>,
     types: Vec<(String, ColumnType)>,
     columns: Option<Vec<String>>,
     keep_empty_rows: bool,
+    keep_total_row: bool,
 }
 
 impl CsvOptions {
@@ -66,10 +70,20 @@ impl CsvOptions {
         self
     }
 
-    /// Further cells that are missing, in any column.
+    /// Further cells that are missing, in any column. A number such as `-999` also matches
+    /// `-999.0`, unless the column is given the categorical type.
     #[must_use]
     pub fn missing(mut self, words: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        self.missing.extend(words.into_iter().map(Into::into));
+        words.into_iter().for_each(|word| self.missing.add(word.into()));
+        self
+    }
+
+    /// Columns whose numbers may be codes, such as [`Formula::codes`](crate::Formula::codes).
+    /// They stay numeric, but `1.1` and `1.10` are different levels or clusters wherever in the file
+    /// they are. In any other column, two such spellings must be within the first 1,000 rows.
+    #[must_use]
+    pub fn codes(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.codes.extend(names.into_iter().map(Into::into));
         self
     }
 
@@ -94,6 +108,13 @@ impl CsvOptions {
     #[must_use]
     pub fn keep_empty_rows(mut self, keep: bool) -> Self {
         self.keep_empty_rows = keep;
+        self
+    }
+
+    /// Takes the last row as an observation even if it is labelled `Total` and sums a column.
+    #[must_use]
+    pub fn keep_total_row(mut self, keep: bool) -> Self {
+        self.keep_total_row = keep;
         self
     }
 
@@ -142,7 +163,8 @@ impl CsvOptions {
             while scanner.advance()? {}
         }
         let table = scanner.take_table()?;
-        if scanner.ends_with_total_label() && table.columns.iter().any(ends_with_sum) {
+        let may_be_total = !self.keep_total_row && scanner.ends_with_total_label();
+        if may_be_total && table.columns.iter().any(ends_with_sum) {
             return Err(TableError::TotalRow { row: table.rows });
         }
         Ok(table)

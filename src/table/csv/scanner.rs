@@ -72,7 +72,6 @@ impl<R: Read> Scanner<R> {
         let gathered = columns.iter().map(|_| Gathered::default()).collect();
         let plan = Plan {
             delimiter: layout.delimiter,
-            decimal: layout.decimal,
             width: layout.header.len(),
             missing: options.missing.clone(),
             keep_empty_rows: options.keep_empty_rows,
@@ -152,7 +151,9 @@ impl<R: Read> Scanner<R> {
     fn gather(&mut self, chunks: &[Chunk]) {
         let plan = &self.plan;
         self.gathered.par_iter_mut().enumerate().for_each(|(column, gathered)| {
-            chunks.iter().for_each(|chunk| gathered.append(&chunk.parts[column], plan));
+            chunks.iter().for_each(|chunk| {
+                gathered.append(&chunk.parts[column], plan, &plan.columns[column])
+            });
         });
         for chunk in chunks.iter().filter(|chunk| chunk.rows > 0) {
             self.rows += chunk.rows;
@@ -162,9 +163,9 @@ impl<R: Read> Scanner<R> {
 
     /// The rows gathered since the last table.
     pub fn take_table(&mut self) -> Result<Table, TableError> {
-        let decimal = self.plan.decimal;
         let finish = |(gathered, planned): (&mut Gathered, &PlannedColumn)| {
             let Gathered { values, codes, dictionary } = std::mem::take(gathered);
+            let decimal = planned.decimal;
             match (planned.as_numbers, planned.declared) {
                 (true, _) => Column::from_values(values, false),
                 (false, Some(_)) => Column::declared(dictionary.into_factor(codes, decimal)),
@@ -188,11 +189,12 @@ impl<R: Read> Scanner<R> {
 }
 
 impl Gathered {
-    fn append(&mut self, part: &Part, plan: &Plan) {
+    fn append(&mut self, part: &Part, plan: &Plan, column: &PlannedColumn) {
         match part {
             Part::Numbers { values, .. } => self.values.extend_from_slice(values),
             Part::Text { codes, spellings } => {
-                let code = |cell: &[u8]| plan.code(cell, |label| self.dictionary.code(label));
+                let code =
+                    |cell: &[u8]| plan.code(cell, column, |label| self.dictionary.code(label));
                 let new_codes: Vec<u32> =
                     spellings.by_code.iter().map(|c| &**c).map(code).collect();
                 self.codes.extend(codes.iter().map(|&code| new_codes[code as usize]));
@@ -236,7 +238,8 @@ fn choose_columns(
     let (mut names, mut columns) = (Names::default(), Vec::new());
     for (cell, name) in layout.header.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
         names.push(name.clone())?;
-        columns.push(PlannedColumn { name: name.clone(), cell, declared: None, as_numbers: false });
+        let (name, decimal) = (name.clone(), layout.decimal_of(cell));
+        columns.push(PlannedColumn { name, cell, declared: None, as_numbers: false, decimal });
     }
     let mut wanted = vec![options.columns.is_none(); columns.len()];
     for name in options.columns.iter().flatten() {
@@ -246,6 +249,10 @@ fn choose_columns(
         let position = names.position(name, &[])?;
         (columns[position].declared, wanted[position]) = (Some(*kind), true);
     }
+    let mut is_code = vec![false; layout.header.len()];
+    for &position in options.codes.iter().flat_map(|name| names.alike(name)) {
+        is_code[columns[position].cell] = true;
+    }
     let (mut read, mut unread) = (Vec::new(), Vec::new());
     for (mut column, wanted) in columns.into_iter().zip(wanted) {
         if !wanted {
@@ -254,7 +261,7 @@ fn choose_columns(
         }
         column.as_numbers = match column.declared {
             Some(kind) => kind == ColumnType::Numeric,
-            None => starts_with_numbers(layout, column.cell, options),
+            None => !is_code[column.cell] && starts_with_numbers(layout, &column, options),
         };
         read.push(column);
     }
@@ -262,11 +269,12 @@ fn choose_columns(
 }
 
 /// Whether the sample has a number in this column, or nothing at all. Words alone may be levels,
-/// even those that spell a missing number.
-fn starts_with_numbers(layout: &Layout, column: usize, options: &CsvOptions) -> bool {
-    let mut cells = (layout.sample.iter().filter_map(|row| row.get(column)))
-        .filter(|cell| !cell::is_missing_text(cell) && !options.missing.contains(cell))
-        .peekable();
-    cells.peek().is_none()
-        || cells.any(|cell| cell::number(cell, layout.decimal).is_some_and(|value| !value.is_nan()))
+/// even those that spell a missing number, and so may numbers of which one has two spellings.
+fn starts_with_numbers(layout: &Layout, column: &PlannedColumn, options: &CsvOptions) -> bool {
+    let cells = (layout.cells(column.cell))
+        .filter(|cell| !cell::is_missing_text(cell) && !options.missing.has_word(cell));
+    let is_number =
+        |cell: &String| cell::number(cell, column.decimal).is_some_and(|value| !value.is_nan());
+    cells.clone().next().is_none()
+        || (cells.clone().any(is_number) && cell::twins(cells, column.decimal).is_none())
 }
