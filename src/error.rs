@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::text::{list, printable};
+use crate::text::{counted, list, number, printable};
 use crate::trace::{Iterate, Stop};
 
 /// The result of a call that can fail.
@@ -132,8 +132,8 @@ pub enum Error {
 
     /// The solver ended short of the optimum.
     #[error(
-        "the fit did not converge: the solver {stop} after {} iterations, at a deviance of {}",
-        last.iteration, last.deviance
+        "the fit did not converge: the solver {stop} after {}, at a deviance of {}",
+        counted(last.iteration, "iteration"), number(last.deviance, 7)
     )]
     NotConverged { stop: Stop, last: Iterate, trace: Vec<Iterate> },
 

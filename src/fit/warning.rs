@@ -42,6 +42,11 @@ pub enum Warning {
     Boundary,
     /// The solver stopped on a small change in the loss, as asked, and not at the optimum.
     StoppedEarly,
+    /// These robust standard errors are zero but for rounding, because the scores cancel.
+    VanishingErrors {
+        /// The coefficients' names.
+        columns: Vec<String>,
+    },
 }
 
 impl fmt::Display for Warning {
@@ -72,6 +77,12 @@ impl fmt::Display for Warning {
             Self::Boundary => f.write_str(
                 "boundary: the maximum lies on the edge of the mean's range, where Wald standard \
                  errors do not hold; use profile intervals or another link",
+            ),
+            Self::VanishingErrors { columns } => write!(
+                f,
+                "the robust standard error is zero but for rounding, so tests and limits mean nothing, for {}; \
+                 the model fits the clusters or rows concerned exactly",
+                list(columns)
             ),
             Self::StoppedEarly => f.write_str("the solver stopped on a small change in the loss, which may be well short of the optimum"),
         }

@@ -15,6 +15,9 @@ use crate::linalg::dot;
 use crate::objective::{Block, Cost, Rows, Scratch};
 use crate::simd::{Buffer, Lane};
 
+/// A robust standard error below this share of the model's own is no more than rounding.
+const VANISHING: f64 = 1e-7;
+
 impl FitResult {
     /// The same fit with another covariance, from the rows that were fitted. Its standard errors,
     /// Wald tests, intervals, marginal effects and predictions all use it.
@@ -77,14 +80,19 @@ impl FitResult {
             self.estimation.check_maximum_likelihood("a robust covariance")?;
         }
         let has_no_residuals = kind != Covariance::Model && self.df_residual() <= 0.0;
-        let root = if has_no_residuals || self.warnings.contains(&Warning::Boundary) {
-            Array2::from_elem((fitted.basis.plain(), 1), f64::NAN)
-        } else {
-            let information = fitted.information()?;
-            information.frame.raw_columns(&root(&information)?)
-        };
         let mut fit = Self { covariance_kind: kind, ..self.clone() };
-        fit.set_root(Some(root));
+        fit.warnings.retain(|warning| !matches!(warning, Warning::VanishingErrors { .. }));
+        if has_no_residuals || self.warnings.contains(&Warning::Boundary) {
+            fit.set_root(Some(Array2::from_elem((fitted.basis.plain(), 1), f64::NAN)));
+            return Ok(fit);
+        }
+        let information = fitted.information()?;
+        fit.set_root(Some(information.frame.raw_columns(&information.root)));
+        let floors = &fit.standard_errors * (VANISHING * self.dispersion.sqrt());
+        fit.set_root(Some(information.frame.raw_columns(&root(&information)?)));
+        let vanishing = (0..floors.len()).filter(|&at| fit.standard_errors[at] < floors[at]);
+        let columns: Vec<String> = vanishing.map(|at| self.names[at].clone()).collect();
+        fit.warnings.extend((!columns.is_empty()).then_some(Warning::VanishingErrors { columns }));
         Ok(fit)
     }
 }
