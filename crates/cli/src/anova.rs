@@ -48,6 +48,7 @@ pub fn run(args: &Args) -> Outcome {
         let message = format!("deviances trust the family's variance, so {flag} needs --wald");
         return Err(Failure::usage(message));
     }
+    args.check_columns()?;
     let progress = Progress::start();
     let (table, model) = args.robust.fit(&args.model, &progress)?;
     progress.say("testing the terms");
@@ -61,15 +62,34 @@ pub fn run(args: &Args) -> Outcome {
         Anova::of_models(smaller.iter().chain([&model]))?
     };
     drop(progress);
-    show(
-        &model,
-        if args.wald { "Tests of terms" } else { "Analysis of deviance" },
-        anova,
-        args.json,
-    )
+    let title = match model.fit().theta_standard_error() {
+        _ if args.wald => "Tests of terms",
+        Some(_) if args.against.is_empty() => "Analysis of deviance, with θ held at that estimate",
+        Some(_) => "Analysis of deviance, with θ estimated for each model",
+        None => "Analysis of deviance",
+    };
+    show(&model, title, anova, args.json)
 }
 
 impl Args {
+    /// Refuses a smaller model with a column that the larger lacks, which would not be read.
+    fn check_columns(&self) -> Outcome {
+        let Some(larger) = self.model.formula().columns()? else { return Ok(()) };
+        let is_known = |name: &String| {
+            name == "pi" || larger.iter().any(|other| other.to_lowercase() == name.to_lowercase())
+        };
+        for text in &self.against {
+            let smaller = self.model.formula_from(text).columns()?.unwrap_or_default();
+            if let Some(name) = smaller.iter().find(|name| !is_known(name)) {
+                return Err(Failure::usage(format!(
+                    "the model of --against uses `{name}`, which the main formula lacks; give the \
+                     larger model first, and the smaller to --against"
+                )));
+            }
+        }
+        Ok(())
+    }
+
     fn method(&self) -> TermTest {
         match self {
             Self { drop: true, .. } => TermTest::Drop,

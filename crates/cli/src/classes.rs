@@ -21,7 +21,7 @@ pub fn run(kind: ClassKind, args: &Args) -> Outcome {
     let (model, confusion_matrix) = fit(kind, &args.model)?;
     args.saving.save(&model)?;
     let fit = model.fit();
-    let tidy = fit.tidy(args.intervals.level)?;
+    let tidy = fit.tidy(args.intervals.level())?;
     let tidy = if args.intervals.exponentiate { tidy.exponentiate() } else { tidy };
     if !args.json {
         let (heading, summary) = (model.heading(), fit.summary(&tidy));

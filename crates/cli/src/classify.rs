@@ -67,13 +67,20 @@ pub fn binomial_by_default(family: clap::Arg) -> clap::Arg {
 }
 
 impl TestArgs {
+    /// Refuses a file to be written that is the test file.
+    pub fn check_output(&self, args: &ModelArgs, output: &Option<PathBuf>) -> Outcome {
+        self.test
+            .iter()
+            .try_for_each(|path| args.source.with_data(path.clone()).check_output(output))
+    }
+
     /// The rows to score. A test file is read as the training file was.
     pub fn table(&self, args: &ModelArgs, model: &Model, training: Table) -> Outcome<Table> {
         let Some(path) = &self.test else { return Ok(training) };
         let inputs = model.encoding().training_inputs().iter();
         let types: Vec<_> =
             inputs.map(|input| (input.name().into(), input.column_type())).collect();
-        args.source.with_data(path.clone()).read(Some(&[]), &types)
+        args.source.with_data(path.clone()).read(Some(&[]), &types, &[])
     }
 }
 

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use glmfit::{ColumnType, Error, TableError, printable};
+use glmfit::{ColumnType, Error, FormulaError, TableError, printable};
 
 pub type Outcome<T = ()> = Result<T, Failure>;
 
@@ -57,6 +57,9 @@ fn hint(error: &Error) -> Option<&'static str> {
     if let Error::Separation { .. } = error {
         return Some("--firth gives finite estimates for a response of two classes");
     }
+    if let Error::Formula(FormulaError::UnorderedResponse { .. }) = error {
+        return Some("--levels COLUMN=low,medium,high also gives the order");
+    }
     let Error::Table(error) = error else { return None };
     Some(match error {
         TableError::StrayCell { cell, expected: ColumnType::Numeric, .. }
@@ -70,6 +73,8 @@ fn hint(error: &Error) -> Option<&'static str> {
             "--missing WORD names a missing value"
         }
         TableError::Ragged { .. } => "--delimiter sets the delimiter, if that is the wrong one",
+        TableError::TotalRow { .. } => "--keep-total-row takes it as an observation",
+        TableError::TwinLevels { .. } => "--type COLUMN=categorical reads the cells as typed",
         _ => return None,
     })
 }

@@ -56,6 +56,7 @@ pub struct Args {
 }
 
 pub fn run(mut args: Args) -> Outcome {
+    args.saving.check(&args.model.source)?;
     if let Some(lambda) = args.penalty {
         return penalised::run(lambda, &args);
     }

@@ -14,9 +14,9 @@ pub struct Intervals {
     #[arg(long, value_name = "METHOD", ignore_case = true, help_heading = "Inference")]
     pub interval: Option<Method>,
 
-    /// The confidence level
-    #[arg(long, default_value_t = 0.95, value_parser = level, help_heading = "Inference")]
-    pub level: f64,
+    /// The confidence level [default: 0.95]
+    #[arg(long, value_parser = level, help_heading = "Inference")]
+    pub level: Option<f64>,
 
     /// Show estimates and limits as odds ratios or rate ratios
     #[arg(long, help_heading = "Inference")]
@@ -35,6 +35,10 @@ pub fn level(text: &str) -> Result<f64, &'static str> {
 }
 
 impl Intervals {
+    pub fn level(&self) -> f64 {
+        self.level.unwrap_or(0.95)
+    }
+
     /// Refuses a clash before any data are read.
     pub fn check(&self, robust: &Robust) -> Outcome {
         match robust.flag().filter(|_| self.interval == Some(Method::Profile)) {
@@ -49,11 +53,11 @@ impl Intervals {
         let is_firth = model.fit().penalised_log_likelihood().is_some();
         let is_profile = self.interval.map_or(is_firth, |method| method == Method::Profile);
         // A Firth fit already has its limits at 95%.
-        let tidy = if is_profile && !(is_firth && self.level == 0.95) {
+        let tidy = if is_profile && !(is_firth && self.level() == 0.95) {
             progress.say("profiling the likelihood");
-            model.tidy_profile(table, self.level)?
+            model.tidy_profile(table, self.level())?
         } else {
-            model.tidy(self.level)?
+            model.tidy(self.level())?
         };
         Ok(if self.exponentiate { tidy.exponentiate() } else { tidy })
     }

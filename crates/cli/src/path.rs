@@ -90,6 +90,9 @@ enum Choice {
 }
 
 pub fn run(args: &Args) -> Outcome {
+    for output in [&args.plot, &args.plot_validation, &args.save] {
+        args.model.source.check_output(output)?;
+    }
     let progress = Progress::start();
     let (net, formula) = args.net.model(&args.model, &progress)?;
     let penalties = match args.penalties[..] {

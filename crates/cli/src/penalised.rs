@@ -102,7 +102,7 @@ fn refuse_beside_a_penalty(flag: Option<&str>) -> Outcome {
 pub fn run(lambda: f64, args: &Args) -> Outcome {
     refuse_beside_a_penalty(args.robust.flag().or(first_given([
         (args.intervals.interval.is_some(), "--interval"),
-        (args.intervals.level != 0.95, "--level"),
+        (args.intervals.level.is_some(), "--level"),
     ])))?;
     let progress = Progress::start();
     let (net, formula) = args.net.model(&args.model, &progress)?;

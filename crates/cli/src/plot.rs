@@ -184,11 +184,13 @@ fn warned(fitted: Outcome<(Table, Model)>) -> Outcome<(Table, Model)> {
 
 impl Page {
     fn fit(&self) -> Outcome<(Table, Model)> {
+        self.model.source.check_output(&self.output)?;
         let fitted = self.model.fit(&Progress::start());
         warned(fitted)
     }
 
     fn fit_with(&self, robust: &Robust) -> Outcome<(Table, Model)> {
+        self.model.source.check_output(&self.output)?;
         let fitted = robust.fit(&self.model, &Progress::start());
         warned(fitted)
     }
@@ -199,6 +201,7 @@ impl Page {
     }
 
     fn forecasts(&self, test: &TestArgs) -> Outcome<Forecasts> {
+        test.check_output(&self.model, &self.output)?;
         let (table, model) = self.fit()?;
         Ok(model.forecasts(&test.table(&self.model, &model, table)?)?)
     }

@@ -49,6 +49,11 @@ pub fn show(
         return print_json(&report);
     }
     let Report { family, link, result, warnings, .. } = report;
+    let family = match model.fit().theta_standard_error().and(model.fit().theta()) {
+        Some(theta) if theta < 0.01 => format!("negative-binomial with estimated θ = {theta:.3e}"),
+        Some(theta) => format!("negative-binomial with estimated θ = {theta:.5}"),
+        None => family,
+    };
     let warnings: String = warnings.iter().map(|text| format!("\nWarning: {text}")).collect();
     let heading = model.heading();
     print(format_args!("{heading}Family: {family}, link: {link}\n\n{title}\n\n{result}{warnings}"))

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use glmfit::SavedModel;
 
 use crate::failure::Outcome;
+use crate::source::Source;
 
 #[derive(clap::Args)]
 pub struct SaveArgs {
@@ -18,6 +19,11 @@ pub struct SaveArgs {
 }
 
 impl SaveArgs {
+    /// Refuses to save over the data.
+    pub fn check(&self, source: &Source) -> Outcome {
+        source.check_output(&self.save)
+    }
+
     /// Saves a model of any kind, if that was asked for.
     pub fn save(&self, model: impl Into<SavedModel>) -> Outcome {
         let Some(path) = &self.save else { return Ok(()) };

@@ -72,7 +72,10 @@ impl Shaping {
             }
             columns.extend(condition.iter().flat_map(Condition::columns).map(String::from));
         }
-        let mut table = source.read(columns.as_deref(), &self.types)?;
+        let mut codes = formula.codes()?;
+        let compared = condition.iter().flat_map(Condition::codes);
+        codes.extend(compared.chain(self.factors()).map(String::from));
+        let mut table = source.read(columns.as_deref(), &self.types, &codes)?;
         if let Some(condition) = condition {
             table = condition.select(&table)?;
             if table.nrows() == 0 {

@@ -1,10 +1,11 @@
 //! Where the data are, and how to read them.
 
 use std::fs::File;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use glmfit::{ColumnType, CsvOptions, DecimalMark, Encoding, Table, TableError};
+use same_file::Handle;
 
 use crate::failure::{Failure, Outcome};
 
@@ -26,6 +27,10 @@ pub struct Source {
     /// The decimal mark [default: worked out from the file]
     #[arg(long, value_name = "MARK", help_heading = "Reading")]
     decimal: Option<Decimal>,
+
+    /// Use the last row even if it is labelled `Total` and sums a column
+    #[arg(long, help_heading = "Reading")]
+    keep_total_row: bool,
 
     /// For output that must line up with the file.
     #[arg(skip)]
@@ -54,6 +59,22 @@ impl Source {
         Self { data, missing: self.missing.clone(), ..*self }
     }
 
+    /// Refuses a file to be written that is this one, by any name or as standard input.
+    pub fn check_output(&self, output: &Option<PathBuf>) -> Outcome {
+        // Opening a named pipe would wait for its other end.
+        let open = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok()).flatten();
+        let Some(path) = output else { return Ok(()) };
+        let data = match self.data.to_str() {
+            Some("-") => Handle::stdin().ok(),
+            _ => open(&self.data),
+        };
+        if data.is_some() && data == open(path) {
+            let message = format!("writing {} would overwrite the data", path.display());
+            return Err(Failure::usage(message));
+        }
+        Ok(())
+    }
+
     pub fn is_parquet(&self) -> bool {
         let extension = self.data.extension().unwrap_or_default();
         extension.eq_ignore_ascii_case("parquet") || extension.eq_ignore_ascii_case("pq")
@@ -61,7 +82,7 @@ impl Source {
 
     /// `options` with what the flags say about the text.
     pub fn csv_options(&self, options: CsvOptions) -> CsvOptions {
-        let mut options = options.missing(&self.missing);
+        let mut options = options.missing(&self.missing).keep_total_row(self.keep_total_row);
         if let Some(delimiter) = self.delimiter {
             options = options.delimiter(delimiter);
         }
@@ -72,16 +93,18 @@ impl Source {
         }
     }
 
-    /// Reads the named columns, or all, and gives some of them a type.
+    /// Reads the named columns, or all, gives some of them a type, and keeps the spelling of `codes`.
     pub fn read(
         &self,
         columns: Option<&[String]>,
         types: &[(String, ColumnType)],
+        codes: &[String],
     ) -> Outcome<Table> {
         if self.is_parquet() {
             return self.read_parquet(columns, types);
         }
-        let mut options = self.csv_options(CsvOptions::new().keep_empty_rows(self.keep_empty_rows));
+        let options = CsvOptions::new().keep_empty_rows(self.keep_empty_rows).codes(codes);
+        let mut options = self.csv_options(options);
         if let Some(columns) = columns {
             options = options.columns(columns);
         }

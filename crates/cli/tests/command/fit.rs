@@ -100,3 +100,59 @@ fn a_closed_pipe_ends_it_quietly() {
     let output = child.wait_with_output().unwrap();
     assert!(output.status.success() && output.stderr.is_empty());
 }
+
+#[test]
+fn no_output_overwrites_the_data() {
+    let folder = tempfile::tempdir().unwrap();
+    let [file, link] = ["data.csv", "link.csv"].map(|name| folder.path().join(name));
+    std::fs::write(&file, GROUPS).unwrap();
+    std::fs::hard_link(&file, &link).unwrap();
+    let [file, link] = [&file, &link].map(|path| path.to_str().unwrap());
+    for words in [
+        &["fit", file, "y ~ w", "--save", file][..],
+        &["fit", file, "y ~ w", "--penalty", "1", "--save", link],
+        &["path", file, "y ~ w", "--plot", file],
+        &["plot", "residuals", file, "y ~ w", "-o", link],
+        &["plot", "coefficients", file, "y ~ w", "-o", file],
+        &["plot", "roc", "-", "y > 2 ~ w", "--test", file, "-o", file],
+    ] {
+        assert_refused(words, GROUPS, 2, &["overwrite the data"]);
+    }
+    let mut redirected = command(&["fit", "-", "y ~ w", "--save", file]);
+    let output = redirected.stdin(std::fs::File::open(file).unwrap()).output().unwrap();
+    assert_eq!(output.status.code(), Some(2));
+    assert_eq!(std::fs::read_to_string(file).unwrap(), GROUPS);
+}
+
+#[test]
+fn codes_stay_as_typed_however_late_they_come() {
+    let input = format!("y,g\n{}2,1.10\n3,1.2\n7,1.2\n", "1,1.1\n4,1.1\n".repeat(600));
+    let fit = |words: &[&str]| json(&[&["fit", "-"], words].concat(), &input);
+    assert_eq!(terms(&fit(&["y ~ factor(g)"])), ["factor(g)1.10", "factor(g)1.2"]);
+    assert_eq!(terms(&fit(&["y ~ g", "--levels", "g=1.2,1.10,1.1"])), ["g1.10", "g1.1"]);
+    assert_eq!(fit(&["y ~ 1", "--subset", "g != '1.1'"])["nobs"], 3.0);
+    let summary = printed(&["fit", "-", "y ~ 1", "--cluster", "g"], &input);
+    assert!(summary.contains("3 clusters"), "{summary}");
+}
+
+#[test]
+fn a_last_row_called_total_can_be_kept() {
+    let input = "firm,y\nBP,1\nShell,3\nTotal,4\n";
+    assert_refused(&["fit", "-", "y ~ 1"], input, 1, &["row 3", "--keep-total-row"]);
+    assert_eq!(json(&["fit", "-", "y ~ 1", "--keep-total-row"], input)["nobs"], 3.0);
+}
+
+#[test]
+fn options_are_not_dropped_and_messages_name_the_right_thing() {
+    let refused = |words: &[&str], status, cause: &[&str]| {
+        assert_refused(&[&["fit", "-"], words].concat(), GROUPS, status, cause);
+    };
+    let weightless = "y,g,w\n1,a,1\n2,a,1\n3,b,0\n4,c,1\n";
+    let words = ["fit", "-", "y ~ g", "--weights", "w", "--reference", "g=b"];
+    assert_refused(&words, weightless, 1, &["reference level `b`"]);
+    refused(&["y ~ w", "--penalty", "1", "--level", "0.95"], 2, &["--level"]);
+    refused(&["y ~ w", "--subset", "w >"], 1, &["cannot read the condition"]);
+    refused(&["y ~ w", "--subset", "w"], 1, &["in the condition"]);
+    refused(&["g ~ w", "--family", "ordinal"], 1, &["order", "--levels"]);
+    refused(&["abs(y) ~ g", "--family", "poisson", "--max-iterations", "1"], 1, &["1 iteration,"]);
+}

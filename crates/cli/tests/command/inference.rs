@@ -80,3 +80,21 @@ fn augment_has_a_row_for_each_row() {
     assert_eq!(printed(&words, &COUNTS.replace("2,b,p", ",,\n2,b,p")).lines().count(), 8);
     assert_refused(&["augment", "-", "y ~ g", "--seed", "1"], COUNTS, 2, &["--seed"]);
 }
+
+#[test]
+fn anova_says_what_it_compares() {
+    let swapped = ["anova", "-", "y ~ g", "--against", "y ~ g + site"];
+    assert_refused(&swapped, COUNTS, 2, &["`site`", "main formula lacks"]);
+    let words =
+        ["anova", &data("warpbreaks.csv"), "breaks ~ wool", "--family", "negative-binomial"];
+    let text = printed(&words, "");
+    assert!(text.contains("θ held") && !text.contains("binomial("), "{text}");
+}
+
+#[test]
+fn a_robust_error_of_zero_is_flagged() {
+    let warnings =
+        |cluster| json(&["fit", "-", "y ~ g", "--cluster", cluster], COUNTS)["warnings"].clone();
+    assert!(warnings("g")[0].as_str().unwrap().contains("zero but for rounding"));
+    assert_eq!(warnings("site"), serde_json::json!([]));
+}
