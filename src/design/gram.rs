@@ -6,7 +6,7 @@ use ndarray::Array2;
 use super::basis::{Basis, GROUP};
 use super::panel::{Panel, dot_tile};
 use crate::linalg;
-use crate::simd::{Buffer, vectorised};
+use crate::simd::{Buffer, prefetch, vectorised};
 
 /// Up to this many dense columns, tiles held in registers beat a general matrix product.
 const TILED: usize = 64;
@@ -63,6 +63,7 @@ impl Gram {
         // Sixteen sums need more registers than the narrower instruction sets have.
         let height = if S::f64s::LEN == 8 { 4 } else { 3 };
         let weighted = &mut *panel.spare.borrow_mut();
+        let upcoming = &mut panel.upcoming();
         for first in (0..dense).step_by(height) {
             let height = height.min(dense - first);
             for (out, column) in weighted.iter_mut().zip(&panel.columns[first..first + height]) {
@@ -70,25 +71,28 @@ impl Gram {
             }
             let [a, b, c, d] = &*weighted;
             match height {
-                1 => self.add_tile_row(simd, panel, first, [a]),
-                2 => self.add_tile_row(simd, panel, first, [a, b]),
-                3 => self.add_tile_row(simd, panel, first, [a, b, c]),
-                _ => self.add_tile_row(simd, panel, first, [a, b, c, d]),
+                1 => self.add_tile_row(simd, panel, first, [a], upcoming),
+                2 => self.add_tile_row(simd, panel, first, [a, b], upcoming),
+                3 => self.add_tile_row(simd, panel, first, [a, b, c], upcoming),
+                _ => self.add_tile_row(simd, panel, first, [a, b, c, d], upcoming),
             }
         }
     }
 
     #[inline(always)]
-    fn add_tile_row<S: Simd, const N: usize>(
+    fn add_tile_row<'a, S: Simd, const N: usize>(
         &mut self,
         simd: S,
         panel: &Panel,
         first: usize,
         weighted: [&Buffer; N],
+        upcoming: &mut impl Iterator<Item = &'a [f64]>,
     ) {
         for (index, group) in
             panel.columns.as_chunks::<GROUP>().0[..=(first + N - 1) / GROUP].iter().enumerate()
         {
+            // The memory is idle while the tiles are summed.
+            upcoming.next().into_iter().for_each(prefetch);
             for (row, sums) in dot_tile(simd, weighted, group).iter().enumerate() {
                 let out = &mut self.lower[(first + row) * self.slots + index * GROUP..][..GROUP];
                 out.iter_mut().zip(sums).for_each(|(out, sum)| *out += sum);

@@ -7,7 +7,7 @@ use fearless_simd::{Simd, prelude::*};
 
 use super::basis::{Basis, GROUP};
 use super::matrix::Design;
-use crate::simd::{Buffer, Lane, Wide, vectorised};
+use crate::simd::{BLOCK, Buffer, Lane, Wide, vectorised};
 
 /// Some rows of the design in the columns of a [`Basis`].
 ///
@@ -49,6 +49,25 @@ impl Panel<'_> {
     /// The number of rows, padding included.
     pub fn len(&self) -> usize {
         self.columns[0].len()
+    }
+
+    /// The next block of a dense matrix too large for the cache, in one piece for each column.
+    pub(super) fn upcoming(&self) -> impl Iterator<Item = &[f64]> {
+        let matrix = self
+            .design
+            .dense
+            .first()
+            .map(|part| &part.values)
+            .filter(|matrix| matrix.len() > 1 << 20);
+        let values = matrix.and_then(|matrix| matrix.as_slice_memory_order()).unwrap_or_default();
+        let (first, stride, count) = match matrix {
+            Some(matrix) if matrix.is_standard_layout() => {
+                (self.rows.end * matrix.ncols(), BLOCK, matrix.ncols())
+            }
+            Some(matrix) => (self.rows.end, matrix.nrows(), matrix.ncols()),
+            None => (0, 0, 0),
+        };
+        (0..count).map_while(move |piece| values.get(first + piece * stride..)?.get(..BLOCK))
     }
 
     pub(super) fn coded(&self) -> impl Iterator<Item = Codes<'_>> {
