@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::basis::{Basis, GROUP};
 use super::matrix::Design;
-use super::panel::Panel;
+use super::panel::{LARGER_THAN_CACHE, Panel};
 use crate::simd::{BLOCK, Buffer, WIDEST, prefetch, vectorised};
 
 /// Room for the dense columns of one block.
@@ -127,6 +127,10 @@ impl Block<'_> {
         for (index, column) in columns.iter_mut().enumerate() {
             let (shift, scale) = (self.shift[index], self.scale[index]);
             let (source, out) = (rest.column(index), &mut column[transposed..][..rest.nrows()]);
+            // Each column is a fresh run of memory, too short for the processor to see coming.
+            if self.values.len() > LARGER_THAN_CACHE && index + 1 < rest.ncols() {
+                rest.column(index + 1).as_slice().into_iter().for_each(prefetch);
+            }
             match source.as_slice() {
                 Some(source) => out
                     .iter_mut()

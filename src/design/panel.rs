@@ -9,6 +9,9 @@ use super::basis::{Basis, GROUP};
 use super::matrix::Design;
 use crate::simd::{BLOCK, Buffer, Lane, Wide, vectorised};
 
+/// A matrix with more entries than this is read from main memory in every pass.
+pub(super) const LARGER_THAN_CACHE: usize = 1 << 20;
+
 /// Some rows of the design in the columns of a [`Basis`].
 ///
 /// Vectors over columns are laid out by slot. Vectors over rows have the padded [`len`](Self::len),
@@ -58,7 +61,7 @@ impl Panel<'_> {
             .dense
             .first()
             .map(|part| &part.values)
-            .filter(|matrix| matrix.len() > 1 << 20);
+            .filter(|matrix| matrix.len() > LARGER_THAN_CACHE);
         let values = matrix.and_then(|matrix| matrix.as_slice_memory_order()).unwrap_or_default();
         let (first, stride, count) = match matrix {
             Some(matrix) if matrix.is_standard_layout() => {

@@ -253,3 +253,16 @@ fn a_column_that_was_not_read_is_not_suggested_for_itself() {
     let table = CsvOptions::new().columns(["y"]).read(CLEAN.as_bytes()).unwrap();
     assert_refused(table.column("dose"), &["not among the columns that were read"]);
 }
+
+#[test]
+fn a_file_of_hundreds_or_thousands_of_columns() {
+    for (columns, rows, delimiter) in [(300, 100, ","), (300, 100, "\t"), (10_000, 10, ";")] {
+        let line = |cell: &dyn Fn(usize) -> String| {
+            (0..columns).map(cell).collect::<Vec<_>>().join(delimiter) + "\n"
+        };
+        let mut text = line(&|j| format!("\"x{j}\""));
+        text.extend((0..rows).map(|i| line(&|j| ((i * columns + j + 1) as f64).sin().to_string())));
+        let table = read(text.as_bytes()).unwrap();
+        assert_eq!((table.nrows(), table.names().len()), (rows, columns));
+    }
+}

@@ -6,7 +6,7 @@ use crate::table::{DecimalMark, TableError, cell};
 
 /// How far down the header may be.
 const HEADER_SEARCH_ROWS: usize = 30;
-/// How many rows the sniffer scores, and the most text that it sees.
+/// How many rows the sniffer scores, and the text that it sees unless they are very long.
 const SNIFFED_ROWS: usize = 50;
 const SNIFFED_BYTES: usize = 1 << 18;
 /// How many rows suggest the decimal mark and the types.
@@ -40,7 +40,7 @@ impl Layout {
         if let Some(delimiter) = options.delimiter {
             sniffer.delimiter(delimiter);
         }
-        let sniffed = (sniffer.sniff_bytes(&start[..start.len().min(SNIFFED_BYTES)]))
+        let sniffed = (sniffer.sniff_bytes(whole_lines(start)))
             .map_err(|error| refusal(&error.to_string()))?;
         // In a file of one column, the slashes of dates or the spaces of names are not delimiters.
         let (delimiter, width) = match sniffed.dialect.delimiter {
@@ -83,6 +83,14 @@ impl Layout {
             mark => mark,
         }
     }
+}
+
+/// The lines for the sniffer. It marks down a table of over 100 columns, so that a last row cut
+/// short is enough to lose it the delimiter.
+fn whole_lines(start: &[u8]) -> &[u8] {
+    let ends = (1..=start.len()).filter(|&end| b"\r\n".contains(&start[end - 1]));
+    let within = ends.enumerate().take_while(|&(line, end)| line < 8 || end <= SNIFFED_BYTES);
+    &start[..within.last().map_or(start.len(), |(_, end)| end)]
 }
 
 /// Whether the first line is a lone name, and the first comma below it is inside a lone number.
