@@ -266,3 +266,9 @@ fn a_file_of_hundreds_or_thousands_of_columns() {
         assert_eq!((table.nrows(), table.names().len()), (rows, columns));
     }
 }
+
+#[test]
+fn padding_with_nul_makes_no_new_level() {
+    let table = read(b"y,site\n1,north\n2,north\0\0\n3,south\n").unwrap();
+    assert_eq!(table.column("site").unwrap().levels().unwrap(), ["north", "south"]);
+}

@@ -149,7 +149,9 @@ pub(super) fn text(cell: &[u8]) -> Cow<'_, str> {
     fn trim(text: &str) -> &str {
         // The parser leaves the quotes on a cell that starts with a space.
         let quoted = text.trim().strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
-        quoted.filter(|_| text.starts_with(' ')).unwrap_or(text).trim()
+        // Fixed-width exports pad with NUL.
+        let is_padding = |letter: char| letter.is_whitespace() || letter == '\0';
+        quoted.filter(|_| text.starts_with(' ')).unwrap_or(text).trim_matches(is_padding)
     }
     if let Ok(text) = str::from_utf8(cell) {
         return trim(text).into();
