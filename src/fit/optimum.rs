@@ -157,6 +157,17 @@ impl<'a> Search<'a> {
                 _ => {}
             }
         }
+        // Rows dragged to their limit prove only a local maximum, and a first-order path can miss a
+        // finite one that is higher.
+        let is_unproved =
+            matches!(best, Err(Error::Separation { .. })) && self.likelihood.can_drift();
+        if is_unproved
+            && !self.settings.solver.uses_curvature()
+            && self.held.len() <= MATRIX_FREE_COLUMNS
+        {
+            let settings = Settings { solver: &Irls, max_iterations: None, ..self.settings };
+            return Self { settings, ..*self }.maximise(None);
+        }
         best
     }
 

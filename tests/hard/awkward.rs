@@ -243,3 +243,10 @@ fn a_fit_that_stops_short_is_rejected() {
     let fault = judge(&problem, &builder.fit(problem.matrix(), &y)).unwrap_err();
     assert!(fault.starts_with("the score is"), "{fault}");
 }
+
+/// Every first-order path in this Gaussian problem slides to means of zero, past a finite maximum.
+#[test]
+fn a_slide_to_zero_is_not_taken_for_complete_separation() {
+    let problem = Generator::problem(58_211);
+    assert_eq!(attempt(&problem, Method::Lbfgs, 58_211), Ok(Some(Ending::Interior)));
+}
