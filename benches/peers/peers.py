@@ -1,4 +1,4 @@
-"""Times one Python peer: peers.py PEER DESCRIPTION. Prints the result as JSON.
+"""Times the Python peers. Answers each description on standard input with a line of JSON.
 
 Each peer imports its own packages, because they do not all live in one environment.
 """
@@ -6,6 +6,7 @@ Each peer imports its own packages, because they do not all live in one environm
 import json
 import os
 import sys
+from collections.abc import Callable
 from importlib.metadata import version
 from typing import Any
 
@@ -16,43 +17,92 @@ Description = dict[str, Any]
 Timed = tuple[float, list[float]]
 
 
-def matrix(work: Description) -> tuple[np.ndarray, np.ndarray]:
+def matrix(work: Description) -> tuple[Any, np.ndarray]:
     return np.fromfile(work["x"]).reshape(work["n"], work["p"]), np.fromfile(work["y"])
 
 
-def scikit_learn(work: Description) -> Timed:
-    from sklearn import linear_model
+def arrays(work: Description) -> dict[str, Any]:
+    """The arguments of an estimator's `fit`."""
+    import polars as pl
+    from scipy import sparse
 
-    options = {"solver": "newton-cholesky", "tol": 1e-8}
+    extras = {"sample_weight": "weights", "offset": "offset"}
+    extras = {key: name for key, name in extras.items() if name in work}
+    if "csv" not in work:
+        x, y = matrix(work)
+        layouts = {"sparse": sparse.csr_matrix, "column-major": np.asfortranarray}
+        x = layouts.get(work["task"], np.asarray)(x)
+        return {"X": x, "y": y} | {k: np.fromfile(work[v]) for k, v in extras.items()}
+    factors = work.get("factors", [])
+    kinds = dict.fromkeys(factors, pl.Categorical)
+    table = pl.read_csv(work["csv"], schema_overrides=kinds)
+    if factors:
+        x = table.select(work["numbers"] + factors).to_pandas()
+        for name in factors:
+            x[name] = x[name].cat.reorder_categories(sorted(x[name].cat.categories))
+    else:
+        x = table.select("^x.*$").to_numpy()
+    named = {"y": "y", **extras}.items()
+    return {"X": x} | {key: table[name].cast(float).to_numpy() for key, name in named}
+
+
+def time_on(work: Description, call: Callable[..., Any]) -> tuple[float, Any]:
+    """Times a call on the arrays, and the reading of them if they come from a file."""
+    data = None if "from_file" in work else arrays(work)
+    return best_time(lambda: call(**(data or arrays(work))), work["window"])
+
+
+def coefficients(fit: Any) -> list[float]:
+    """Those of a multinomial model are against its first class."""
+    rows = np.column_stack([np.ravel(fit.intercept_), np.atleast_2d(fit.coef_)])
+    return (rows[1:] - rows[0] if len(rows) > 1 else rows).ravel().tolist()
+
+
+def scikit_learn(work: Description) -> Timed:
+    import polars as pl
+    from sklearn import linear_model, pipeline, preprocessing
+
+    # It has no plain gradient descent; the averaged stochastic one is the nearest.
+    first_order = {"gradient-descent": "sag", "lbfgs": "lbfgs"}
+    task = work["task"]
+    solver = first_order.get(task, "newton-cholesky")
+    options = {"solver": solver, "tol": 1e-4 if solver == "sag" else 1e-8}
     model = {
-        "binomial": linear_model.LogisticRegression(C=np.inf, **options),
         "poisson": linear_model.PoissonRegressor(alpha=0, **options),
         "gamma": linear_model.GammaRegressor(alpha=0, **options),
-    }[work["family"]]
-    x, y = matrix(work)
-    seconds, fit = best_time(lambda: model.fit(x, y))
-    return seconds, np.append(fit.intercept_, fit.coef_).tolist()
+    }.get(work["family"], linear_model.LogisticRegression(C=np.inf, **options))
+
+    if task in first_order:
+        # These do not converge on columns in assorted units.
+        scaler = preprocessing.StandardScaler()
+        seconds, _ = time_on(work, pipeline.make_pipeline(scaler, model).fit)
+        model.coef_ /= scaler.scale_
+        model.intercept_ -= model.coef_ @ scaler.mean_
+        return seconds, coefficients(model)
+    if task.startswith("predict"):
+
+        def predict(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+            means = model.predict_proba(X[:1] if task == "predict-one" else X)[:, 1]
+            if "out" in work:
+                pl.DataFrame({"mean": means}).write_csv(work["out"])
+            return means
+
+        model.fit(*matrix(work))
+        seconds, means = time_on(work, predict)
+        return seconds, means[:100].tolist()
+    seconds, fit = time_on(work, model.fit)
+    return seconds, coefficients(fit)
 
 
 def glum(work: Description) -> Timed:
-    import polars as pl
     from glum import GeneralizedLinearRegressor
 
-    def read() -> tuple[Any, np.ndarray]:
-        kinds = dict.fromkeys(work["factors"], pl.Categorical)
-        table = pl.read_csv(work["csv"], schema_overrides=kinds).to_pandas()
-        for name in work["factors"]:
-            levels = sorted(table[name].cat.categories)
-            table[name] = table[name].cat.reorder_categories(levels)
-        return table[work["numbers"] + work["factors"]], table["y"].to_numpy(float)
-
-    def run(x: Any, y: np.ndarray) -> Any:
-        options = {"family": work["family"], "alpha": 0, "drop_first": True}
-        return GeneralizedLinearRegressor(**options).fit(x, y)
-
-    data = read() if "csv" in work else matrix(work)
-    seconds, fit = best_time(lambda: run(*(read() if "from_file" in work else data)))
-    return seconds, np.append(fit.intercept_, fit.coef_).tolist()
+    family = work["family"].replace("(", " (")
+    options = {"family": family, "alpha": 0, "drop_first": True}
+    seconds, fit = time_on(
+        work, lambda **data: GeneralizedLinearRegressor(**options).fit(**data)
+    )
+    return seconds, coefficients(fit)
 
 
 def adelie(work: Description) -> Timed:
@@ -72,7 +122,8 @@ def adelie(work: Description) -> Timed:
                 n_threads=threads,
                 progress_bar=False,
                 **options,
-            )
+            ),
+            work["window"],
         )
 
     seconds, path = min(map(run, {1, os.cpu_count() or 1}), key=lambda timed: timed[0])
@@ -81,8 +132,8 @@ def adelie(work: Description) -> Timed:
 
 
 if __name__ == "__main__":
-    name, description = sys.argv[1:]
-    peer = {"scikit-learn": scikit_learn, "glum": glum, "adelie": adelie}[name]
-    seconds, coefficients = peer(json.loads(description))
-    result = {"seconds": seconds, "coefficients": coefficients}
-    print(json.dumps({**result, "version": version(name)}))
+    peers = {"scikit-learn": scikit_learn, "glum": glum, "adelie": adelie}
+    for work in map(json.loads, sys.stdin):
+        seconds, values = peers[work["contestant"]](work)
+        result = {"seconds": seconds, "values": values}
+        print(json.dumps(result | {"version": version(work["contestant"])}), flush=True)

@@ -7,11 +7,11 @@ from typing import TypeVar
 T = TypeVar("T")
 
 
-def best_time(call: Callable[[], T]) -> tuple[float, T]:
-    """The least seconds of at least two runs that fill at least two seconds, and the result."""
+def best_time(call: Callable[[], T], window: float) -> tuple[float, T]:
+    """The least seconds of at least two runs that fill `window` seconds, and the result."""
     times: list[float] = []
     began = time.perf_counter()
-    while len(times) < 2 or time.perf_counter() - began < 2:
+    while len(times) < 2 or time.perf_counter() - began < window:
         start = time.perf_counter()
         result = call()
         times.append(time.perf_counter() - start)

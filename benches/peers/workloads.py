@@ -36,7 +36,7 @@ def save(folder: Path, family: str, **arrays: np.ndarray) -> Description:
         np.ascontiguousarray(values, dtype="<f8").tofile(folder / name)
     n, p = arrays["x"].shape
     paths = {name: str(folder / name) for name in arrays}
-    return {"family": family, "n": n, "p": p, **paths}
+    return {"task": "fit", "family": family, "n": n, "p": p, **paths}
 
 
 def dense(n: int, p: int, family: str, folder: Path, scale: float) -> Description:
@@ -56,7 +56,7 @@ def lasso(n: int, p: int, ratio: float, folder: Path, scale: float) -> Descripti
     y = respond(rng, "binomial", eta)
     largest = np.max(np.abs((y - y.mean()) @ x / x.std(axis=0))) / n
     penalties = largest * np.geomspace(1, ratio, 100)
-    return save(folder, "binomial", x=x, y=y, penalties=penalties)
+    return save(folder, "binomial", x=x, y=y, penalties=penalties) | {"task": "path"}
 
 
 def save_table(folder: Path, family: str, table: pl.DataFrame) -> Description:
@@ -65,6 +65,7 @@ def save_table(folder: Path, family: str, table: pl.DataFrame) -> Description:
     factors = [name for name, kind in table.schema.items() if kind == pl.String]
     numbers = [name for name in table.columns if name not in [*factors, "y"]]
     return {
+        "task": "fit",
         "family": family,
         "n": table.height,
         "p": len(numbers) + sum(table[name].n_unique() - 1 for name in factors),
