@@ -224,6 +224,18 @@ impl Encoding {
         response.chain(&self.weights).chain(&self.frequencies).chain(&self.required)
     }
 
+    pub(super) fn all_variables(&self) -> impl Iterator<Item = &Variable> {
+        self.predictors().chain(self.companions())
+    }
+
+    /// In the same order.
+    pub(super) fn variables_mut(&mut self) -> impl Iterator<Item = &mut Variable> {
+        let response = std::iter::once(&mut self.response.value).chain(&mut self.response.failures);
+        let counts = self.weights.iter_mut().chain(&mut self.frequencies);
+        let predictors = self.variables.iter_mut().chain(&mut self.offsets);
+        predictors.chain(response).chain(counts).chain(&mut self.required)
+    }
+
     /// Gives each term its columns and each column its name, if there are not too many.
     pub(super) fn lay_out(&mut self) -> Result<(), FormulaError> {
         let variables = &self.variables;
@@ -284,7 +296,7 @@ impl Encoding {
 /// The saved fields, before they are checked.
 #[derive(Deserialize)]
 #[serde(remote = "Encoding", deny_unknown_fields)]
-struct Unchecked {
+pub(super) struct Unchecked {
     formula: String,
     intercept: bool,
     inputs: Vec<Input>,

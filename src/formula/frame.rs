@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::design::sum_of;
-use super::input::Columns;
+use super::input::{Columns, ROWS_A_TASK};
 use super::variable::{Evaluated, Fault, Variable};
 use super::{Encoding, FormulaError, Gap};
 use crate::data::{Data, Values};
@@ -28,6 +28,21 @@ pub struct RowCounts {
     pub weightless: usize,
     /// Each variable that has gaps, with their number. One row may count under several.
     pub missing: Vec<(String, usize)>,
+}
+
+impl RowCounts {
+    /// Adds the counts of further rows.
+    pub(crate) fn add(&mut self, other: Self) {
+        self.total += other.total;
+        self.used += other.used;
+        self.weightless += other.weightless;
+        for (variable, count) in other.missing {
+            match self.missing.iter_mut().find(|(known, _)| *known == variable) {
+                Some((_, total)) => *total += count,
+                None => self.missing.push((variable, count)),
+            }
+        }
+    }
 }
 
 impl fmt::Display for RowCounts {
@@ -64,6 +79,15 @@ pub(super) struct Selection<'t> {
     pub companions: Vec<Evaluated<'t>>,
     pub rows: Vec<usize>,
     pub counts: RowCounts,
+    /// For each variable, what spoils it in the rows that are left.
+    pub flaws: Vec<Option<Flaw>>,
+}
+
+/// The rows in which a variable is present, but cannot be used.
+pub(super) struct Flaw {
+    pub gap: Gap,
+    pub first_row: usize,
+    pub rows: usize,
 }
 
 impl Encoding {
@@ -71,14 +95,17 @@ impl Encoding {
     /// part of the same data. A level that the encoding lacks is an error.
     pub fn frame<'t>(self: &Arc<Self>, table: &'t Table) -> Result<Frame<'t>> {
         let columns = Columns::bind(&self.inputs, table)?;
-        Frame::new(Arc::clone(self), table, Selection::new(self, &columns)?)
+        let mut selection = Selection::new(self, &columns);
+        if let Some(Flaw { gap, first_row, rows }) = selection.flaws.drain(..).flatten().next() {
+            return Err(gap.into_error(first_row, rows));
+        }
+        Frame::new(Arc::clone(self), table, selection)
     }
 }
 
 impl<'t> Selection<'t> {
-    pub fn new(encoding: &Encoding, columns: &Columns<'t>) -> Result<Self> {
-        let variables: Vec<&Variable> =
-            encoding.predictors().chain(encoding.companions()).collect();
+    pub fn new(encoding: &Encoding, columns: &Columns<'t>) -> Self {
+        let variables: Vec<&Variable> = encoding.all_variables().collect();
         let (mut values, faults) = evaluate(&variables, columns);
         let total = columns.table.nrows();
         let mut counts = RowCounts { total, ..RowCounts::default() };
@@ -93,24 +120,30 @@ impl<'t> Selection<'t> {
         let predictors = encoding.predictors().count();
         let Roles { response, failures, weights, frequencies } =
             Roles::of(encoding, values[predictors..].iter());
-        for (row, keep) in keep.iter_mut().enumerate().filter(|(_, keep)| **keep) {
-            let zero = |values: Option<&Evaluated<'_>>| values.is_some_and(|v| v.get(row) == 0.0);
-            *keep = !(zero(weights) || zero(frequencies) || (zero(failures) && zero(response)));
-            counts.weightless += usize::from(!*keep);
-        }
-        for ((variable, values), faults) in variables.iter().zip(&values).zip(&faults) {
-            let mut left = faults.iter().filter(|&&(row, _)| keep[row]);
-            if let Some(&(row, fault)) = left.next() {
-                let gap =
-                    Gap::new(variable, fault, values.get(row), |input| columns.cell(input, row));
-                return Err(gap.into_error(columns.table.row_number(row), 1 + left.count()));
+        if [failures, weights, frequencies].iter().any(Option::is_some) {
+            for (row, keep) in keep.iter_mut().enumerate().filter(|(_, keep)| **keep) {
+                let zero = |of: Option<&Evaluated<'_>>| of.is_some_and(|of| of.get(row) == 0.0);
+                *keep = !(zero(weights) || zero(frequencies) || (zero(failures) && zero(response)));
+                counts.weightless += usize::from(!*keep);
             }
         }
-        let rows: Vec<usize> = (0..total).filter(|&row| keep[row]).collect();
+        let flaw = |at: usize| {
+            let mut left = faults[at].iter().filter(|&&(row, _)| keep[row]);
+            let &(row, fault) = left.next()?;
+            let cell = |input| columns.cell(input, row);
+            let gap = Gap::new(variables[at], fault, values[at].get(row), cell);
+            Some(Flaw { gap, first_row: columns.table.row_number(row), rows: 1 + left.count() })
+        };
+        let flaws = (0..variables.len()).map(flaw).collect();
+        let rows: Vec<usize> = match keep.contains(&false) {
+            true => (0..total).filter(|&row| keep[row]).collect(),
+            false => (0..total).collect(),
+        };
         counts.used = rows.len();
-        values.par_iter_mut().for_each(|values| values.keep(&rows));
+        let a_task = if total < ROWS_A_TASK { usize::MAX } else { 1 };
+        values.par_iter_mut().with_min_len(a_task).for_each(|values| values.keep(&rows));
         let companions = values.split_off(predictors);
-        Ok(Self { predictors: values, companions, rows, counts })
+        Self { predictors: values, companions, rows, counts, flaws }
     }
 }
 
@@ -124,7 +157,7 @@ pub(super) fn evaluate<'t>(
         let faults = variable.faults(&values, columns);
         (values, faults)
     };
-    match columns.table.nrows() < super::input::ROWS_A_TASK {
+    match columns.table.nrows() < ROWS_A_TASK {
         true => variables.iter().map(both).unzip(),
         false => variables.par_iter().map(both).unzip(),
     }
@@ -163,7 +196,7 @@ impl<'t> Frame<'t> {
         table: &'t Table,
         selection: Selection<'t>,
     ) -> Result<Self> {
-        let Selection { mut predictors, companions, rows, counts } = selection;
+        let Selection { mut predictors, companions, rows, counts, .. } = selection;
         let offset = sum_of(predictors.split_off(encoding.variables.len()));
         let roles = Roles::of(&encoding, companions.into_iter().map(Evaluated::into_numbers));
         let (mut y, mut trials) = (roles.response.unwrap_or_default(), None);

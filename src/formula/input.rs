@@ -1,11 +1,14 @@
 //! The columns that a model reads, and their values in a table or a record.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
+use foldhash::HashSet;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::FormulaError;
+use super::levels::bits;
 use super::program::{Program, STACK_DEPTH, text_key};
 use crate::error::Result;
 use crate::table::{ColumnType, DecimalMark, Factor, Table, Value, cell};
@@ -118,6 +121,18 @@ impl<'t> Columns<'t> {
             Some(Bound::Values(values)) => values.clone(),
             _ => self.map(program, |value| value).into(),
         }
+    }
+
+    /// The program's different values, as their [`bits`]. For a bare column of text these
+    /// are all its levels.
+    pub fn distinct(&self, program: &Program) -> BTreeSet<u64> {
+        if let Some(Bound::Text { keys, .. }) = program.bare_input().map(|at| &self.bound[at]) {
+            return keys.iter().map(|&key| bits(key)).collect();
+        }
+        let mut seen = HashSet::default();
+        let values = self.values(program);
+        let present = values.iter().filter(|value| !value.is_nan());
+        present.map(|&value| bits(value)).filter(|&key| seen.insert(key)).collect()
     }
 
     /// `then` of the program's value in each row.

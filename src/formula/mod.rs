@@ -1,7 +1,7 @@
 //! R's model formulas, and the encoding that they learn from a table.
 //!
 //! Text is parsed (`lexer`, `parser`, `syntax`) and expanded to `terms`. Each variable is compiled
-//! against the table to a `program`, with its `levels` or `basis`. The result is an `encoding`, which
+//! to a `program`, with the `levels` or `basis` that it must `learn`. The result is an `encoding`, which
 //! turns a table into a `design` or a `frame`, and one `record` into a row.
 
 mod basis;
@@ -33,6 +33,7 @@ pub use error::{FormulaError, Place};
 pub use frame::{Frame, RowCounts};
 pub use gap::Gap;
 pub use input::Input;
+pub(crate) use learn::{Answer, Question};
 #[cfg(feature = "json")]
 pub(crate) use program::Real;
 pub use subset::Condition;

@@ -1,6 +1,9 @@
 //! Choosing rows by a condition.
 
 use super::compile::{Compiler, Type};
+use super::input::{Columns, Input};
+use super::learn::Inquiry;
+use super::program::Program;
 use super::syntax::Expr;
 use super::{FormulaError, parser};
 use crate::error::Result;
@@ -32,18 +35,32 @@ impl Condition {
 
     /// The rows for which it is true. Those for which it is missing are left out, as in R.
     pub fn select(&self, table: &Table) -> Result<Table> {
-        self.apply(table).map_err(FormulaError::in_condition)
+        let keep = self.compile(&Inquiry::of_table(table))?.apply(table)?;
+        Ok(table.filter(|row| keep[row]))
     }
 
-    fn apply(&self, table: &Table) -> Result<Table> {
-        let mut compiler = Compiler::new(&self.text, table);
+    fn compile<'a>(&'a self, inquiry: &'a Inquiry<'a>) -> Result<Sieve> {
+        let mut compiler = Compiler::new(&self.text, inquiry);
         compiler.this_table_only = true;
-        let typed = compiler.compile(&self.expression)?;
-        if !matches!(typed.kind, Type::Boolean) {
-            return Err(compiler.invalid(&self.expression, "a condition must be true or false"));
-        }
-        let keep = compiler.columns.map(&typed.program, |truth| truth == 1.0);
-        Ok(table.filter(|row| keep[row]))
+        let typed = compiler.compile(&self.expression).and_then(|typed| match typed.kind {
+            Type::Boolean => Ok(typed),
+            _ => Err(compiler.invalid(&self.expression, "a condition must be true or false")),
+        });
+        let program = typed.map_err(FormulaError::in_condition)?.program;
+        Ok(Sieve { inputs: compiler.inputs, program })
+    }
+}
+
+/// A condition that has learnt what it needs from the data.
+pub(crate) struct Sieve {
+    inputs: Vec<Input>,
+    program: Program,
+}
+
+impl Sieve {
+    /// Whether the condition is true in each row.
+    pub fn apply(&self, table: &Table) -> Result<Vec<bool>> {
+        Ok(Columns::bind(&self.inputs, table)?.map(&self.program, |truth| truth == 1.0))
     }
 }
 

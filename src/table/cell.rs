@@ -1,7 +1,9 @@
 //! What the text of one cell means.
 
+use serde::{Deserialize, Serialize};
+
 /// The character between the whole and the fractional part of a number.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum DecimalMark {
     /// `12.5`
     #[default]

@@ -230,7 +230,7 @@ impl Column {
                 typed: typed.as_ref().map(|factor| factor.take(rows)),
             }),
             // Numbers that were text only for a stray cell are numbers again once its row has gone.
-            Cells::Text(factor) if factor.stray_cell().is_some() => {
+            Cells::Text(factor) if factor.census(|row| row).stray_cell().is_some() => {
                 Self::guessed(factor.take(rows))
             }
             Cells::Text(factor) => Self(Cells::Text(factor.take(rows))),

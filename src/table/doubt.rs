@@ -3,8 +3,8 @@
 use foldhash::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
-use super::column::Cells;
-use super::{ColumnType, Factor, MISSING, Table, TableError, cell};
+use super::census::Entry;
+use super::{Census, ColumnType, TableError, cell};
 
 /// A column is taken for an identifier with more levels than this, new in this share of its rows.
 const IDENTIFIER_LEVELS: usize = 20;
@@ -12,89 +12,89 @@ const IDENTIFIER_SHARE: f64 = 0.9;
 /// Up to this many amounts with a unit (`36 months`, `60 months`) pass as categories.
 const AMOUNTS_AS_LEVELS: usize = 5;
 
-impl Table {
+impl Census {
     /// Refuses a column of text that may be numbers with a slip in them.
-    pub(crate) fn check_no_stray_cell(&self, position: usize) -> Result<(), TableError> {
-        let Cells::Text(factor) = &self.columns[position].0 else { return Ok(()) };
-        factor.stray_cell().map_or(Ok(()), |(row, expected)| {
-            Err(TableError::StrayCell {
-                column: self.names()[position].clone(),
-                row: self.row_number(row),
-                cell: factor.label(row).unwrap_or_default().into(),
-                expected,
-            })
-        })
+    pub(crate) fn check_no_stray_cell(&self) -> Result<(), TableError> {
+        self.stray_cell().map_or(Ok(()), |stray| Err(self.stray_error(stray)))
+    }
+
+    pub(super) fn stray_error(&self, (entry, expected): (&Entry, ColumnType)) -> TableError {
+        let (row, cell) = entry.first_cell();
+        TableError::StrayCell { column: self.column.clone(), row, cell, expected }
     }
 
     /// Refuses a column of text whose use as a factor needs an explicit `factor()`.
-    pub(crate) fn check_plain_factor(&self, position: usize) -> Result<(), TableError> {
-        self.check_no_stray_cell(position)?;
-        let factor = match &self.columns[position].0 {
-            Cells::Text(factor) if !factor.declared => factor,
-            _ => return Ok(()),
-        };
-        let column = self.names()[position].clone();
-        let label = |row| factor.label(row).unwrap_or_default().to_owned();
-        if let Some((usual, row)) = factor.other_spelling() {
-            let (first, second) = (factor.levels[usual].clone(), label(row));
-            let row = self.row_number(row);
+    pub(crate) fn check_plain_factor(&self) -> Result<(), TableError> {
+        self.check_no_stray_cell()?;
+        if self.declared {
+            return Ok(());
+        }
+        let column = self.column.clone();
+        if let Some([usual, rare]) = self.other_spelling() {
+            let (first, (row, second)) = (usual.label.clone(), rare.first_cell());
             return Err(TableError::SimilarLevels { column, row, first, second });
         }
-        let levels = factor.levels.len();
-        let rows = factor.codes.iter().filter(|&&code| code != MISSING).count();
-        if levels > IDENTIFIER_LEVELS && levels as f64 > IDENTIFIER_SHARE * rows as f64 {
-            let first = factor.first_row(|_| true).unwrap_or(0);
-            let (row, cell) = (self.row_number(first), label(first));
+        let (levels, rows) = (self.levels.len(), self.levels.iter().map(|entry| entry.rows).sum());
+        if levels > IDENTIFIER_LEVELS
+            && levels as f64 > IDENTIFIER_SHARE * rows as f64
+            && let Some((row, cell)) = self.earliest(|_| true).map(Entry::first_cell)
+        {
             return Err(TableError::Identifier { column, levels, rows, row, cell });
         }
         Ok(())
     }
-}
 
-impl Factor {
-    /// The first row that spoils a column in which half the cells, or half the levels, look like
+    /// The first cell that spoils a column in which half the cells, or half the levels, look like
     /// numbers; likewise for booleans.
-    pub(super) fn stray_cell(&self) -> Option<(usize, ColumnType)> {
+    pub(super) fn stray_cell(&self) -> Option<(&Entry, ColumnType)> {
         if self.declared {
             return None;
         }
-        let present = |level: &usize| !cell::is_missing_number(&self.levels[*level]);
-        let present: Vec<usize> = (0..self.levels.len()).filter(present).collect();
+        let present = |entry: &&Entry| !cell::is_missing_number(&entry.label);
+        let present: Vec<&Entry> = self.levels.iter().filter(present).collect();
+        let rows = |entries: &[&Entry]| entries.iter().map(|entry| entry.rows).sum::<usize>();
         let mostly = |looks: &dyn Fn(&str) -> bool| {
-            let alike: Vec<_> = present.iter().filter(|&&at| looks(&self.levels[at])).collect();
-            !alike.is_empty() && {
-                let counts = self.totals(|_| 1.0);
-                let cells: f64 = present.iter().map(|&level| counts[level]).sum();
-                2 * alike.len() >= present.len()
-                    || 2.0 * alike.iter().map(|&&level| counts[level]).sum::<f64>() >= cells
-            }
+            let alike: Vec<_> = present.iter().copied().filter(|e| looks(&e.label)).collect();
+            !alike.is_empty()
+                && (2 * alike.len() >= present.len() || 2 * rows(&alike) >= rows(&present))
         };
-        let number = |label: &str| cell::number(label, self.decimal);
-        let first_unread = |read: &dyn Fn(&str) -> Option<f64>| self.parse(read).err();
-        let unit = present.first().and_then(|&level| unit(&self.levels[level]));
+        let is_number = |label: &str| cell::number(label, self.decimal).is_some();
+        let is_boolean = |label: &str| cell::boolean(label).is_some();
+        let unit = present.first().and_then(|entry| unit(&entry.label));
         let amounts = unit.filter(|_| present.len() > AMOUNTS_AS_LEVELS);
         let numeric = |label: &str| {
-            number(label).is_some()
+            is_number(label)
                 || is_dressed_number(label)
                 || (amounts.is_some() && self::unit(label) == amounts)
         };
         if mostly(&numeric) {
-            first_unread(&number).map(|row| (row, ColumnType::Numeric))
-        } else if mostly(&|label| cell::boolean(label).is_some()) {
-            first_unread(&cell::boolean).map(|row| (row, ColumnType::Boolean))
+            Some((self.earliest(|label| !is_number(label))?, ColumnType::Numeric))
+        } else if mostly(&is_boolean) {
+            Some((self.earliest(|label| !is_boolean(label))?, ColumnType::Boolean))
         } else {
             None
         }
     }
 
-    /// Of two levels that fold alike, the commoner one and the first row of the other.
-    fn other_spelling(&self) -> Option<(usize, usize)> {
+    /// Of the levels that pass `test`, the one that occurs first.
+    pub(super) fn earliest(&self, test: impl Fn(&str) -> bool) -> Option<&Entry> {
+        let entries = self.levels.iter().filter(|entry| entry.rows > 0 && test(&entry.label));
+        entries.min_by_key(|entry| entry.first_row)
+    }
+
+    /// Two levels that fold alike, the commoner first.
+    fn other_spelling(&self) -> Option<[&Entry; 2]> {
         let mut seen = HashMap::default();
-        let (a, b) = (self.levels.iter().enumerate())
-            .find_map(|(level, label)| Some((seen.insert(folded(label), level)?, level)))?;
-        let counts = self.totals(|_| 1.0);
-        let (usual, rare) = if counts[a] >= counts[b] { (a, b) } else { (b, a) };
-        Some((usual, self.first_row(|level| level == rare)?))
+        let mut entries = self.levels.iter();
+        let [a, b] =
+            entries.find_map(|entry| Some([seen.insert(folded(&entry.label), entry)?, entry]))?;
+        Some(if a.rows >= b.rows { [a, b] } else { [b, a] })
+    }
+}
+
+impl Entry {
+    fn first_cell(&self) -> (usize, String) {
+        (self.first_row.unwrap_or_default(), self.label.clone())
     }
 }
 

@@ -84,6 +84,17 @@ pub enum TableError {
     )]
     Identifier { column: String, levels: usize, rows: usize, row: usize, cell: String },
 
+    /// Data in batches have more levels than can be listed.
+    #[error(
+        "{} has over {limit} different values, too many to take as levels; leave it out",
+        quoted(column)
+    )]
+    TooManyLevels { column: String, limit: usize },
+
+    /// Batches give a column's levels different orders, references or lumps.
+    #[error("the levels of {} are arranged differently from batch to batch", quoted(column))]
+    UnlikeBatches { column: String },
+
     /// A factor has no such level.
     #[error("{} has no level {}; {hint}", quoted(column), quoted(level))]
     UnknownLevel { column: String, level: String, hint: String },

@@ -36,22 +36,27 @@ impl Dictionary {
         })
     }
 
-    /// The factor with these codes. Its levels sort by value if all are numbers, else by bytes.
+    /// The factor with these codes, and its levels in their natural order.
     pub fn into_factor(self, codes: Vec<u32>, decimal: DecimalMark) -> Factor {
         let mut levels = vec![String::new(); self.0.len()];
         self.0.into_iter().for_each(|(label, code)| levels[code as usize] = label);
-        let value = |label: &String| cell::number(label, decimal).filter(|value| !value.is_nan());
-        let values: Option<Vec<f64>> = levels.iter().map(value).collect();
-        let mut order: Vec<usize> = (0..levels.len()).collect();
-        order.sort_unstable_by_key(|&level| &levels[level]);
-        if let Some(values) = &values {
-            order.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
-        }
-        let ordered = values.is_some();
+        let (order, ordered) = natural_order(&levels, decimal);
         let mut factor = Factor { codes, levels, ordered, decimal, ..Factor::default() };
         factor.keep_levels(&order);
         factor
     }
+}
+
+/// Levels sort by value if all are numbers, which is the second result, and else by bytes.
+pub(super) fn natural_order(levels: &[impl AsRef<str>], mark: DecimalMark) -> (Vec<usize>, bool) {
+    let value = |label: &str| cell::number(label, mark).filter(|value| !value.is_nan());
+    let values: Option<Vec<f64>> = levels.iter().map(|label| value(label.as_ref())).collect();
+    let mut order: Vec<usize> = (0..levels.len()).collect();
+    order.sort_unstable_by_key(|&level| levels[level].as_ref());
+    if let Some(values) = &values {
+        order.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
+    }
+    (order, values.is_some())
 }
 
 impl Factor {

@@ -110,9 +110,7 @@ impl Table {
 
     fn level_totals(&self, factor: &Factor, weights: Option<&str>) -> Result<Vec<f64>, TableError> {
         let Some(name) = weights else { return Ok(factor.totals(|_| 1.0)) };
-        let position = self.position(name)?;
-        let weights = (self.columns[position].to_values(false))
-            .map_err(|row| self.wrong_type(position, row, ColumnType::Numeric))?;
+        let weights = self.numbers(name)?;
         Ok(factor.totals(|row| if weights[row].is_nan() { 0.0 } else { weights[row] }))
     }
 }

@@ -3,6 +3,7 @@
 #[cfg(feature = "parquet")]
 mod arrow;
 pub(crate) mod cell;
+mod census;
 mod column;
 #[cfg(feature = "csv")]
 mod csv;
@@ -15,9 +16,12 @@ pub(crate) mod names;
 #[cfg(feature = "csv")]
 pub use self::csv::{CsvBatches, CsvOptions};
 pub use cell::DecimalMark;
+pub(crate) use census::{Census, MAX_LEVELS};
 pub use column::{Column, ColumnType, Value};
 pub use error::TableError;
 pub(crate) use factor::{Factor, MISSING};
+
+use std::borrow::Cow;
 
 use crate::error::Result;
 
@@ -142,6 +146,13 @@ impl Table {
 
     pub(crate) fn column_at(&self, position: usize) -> &Column {
         &self.columns[position]
+    }
+
+    /// A column's cells as numbers, whatever its type.
+    pub(crate) fn numbers(&self, name: &str) -> Result<Cow<'_, [f64]>, TableError> {
+        let position = self.position(name)?;
+        let values = self.columns[position].to_values(false);
+        values.map_err(|row| self.wrong_type(position, row, ColumnType::Numeric))
     }
 
     pub(crate) fn wrong_type(&self, position: usize, row: usize, kind: ColumnType) -> TableError {

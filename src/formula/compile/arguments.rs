@@ -30,7 +30,7 @@ impl Constant {
     }
 }
 
-impl Compiler<'_, '_> {
+impl<'a> Compiler<'a> {
     /// Matches by name, then the rest by position. The first parameter is required, and comes apart.
     /// Parameters that R has further along than ours are marked `=`, and go by name only.
     pub(super) fn arguments<'e, const N: usize>(
@@ -158,11 +158,15 @@ impl Compiler<'_, '_> {
         if !probabilities.iter().all(|p| (0.0..=1.0).contains(p)) {
             return Err(self.invalid(call.whole, "probabilities must be from 0 to 1"));
         }
-        Ok(self.summarised(x, na_rm)?.quantiles(&probabilities))
+        self.summarised(x, na_rm)?.quantiles(&probabilities)
     }
 
     /// The argument of a summary such as `mean`, which always skips missing values.
-    pub(super) fn summarised(&mut self, x: &Expr, na_rm: Option<&Expr>) -> Result<super::Sample> {
+    pub(super) fn summarised(
+        &mut self,
+        x: &Expr,
+        na_rm: Option<&Expr>,
+    ) -> Result<super::Sample<'a>> {
         if !self.flag(na_rm, true)? {
             return Err(self.invalid(na_rm.unwrap_or(x), "missing values are always removed"));
         }

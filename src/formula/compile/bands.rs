@@ -8,7 +8,7 @@ use crate::formula::levels::Level;
 use crate::formula::program::{Real, Step};
 use crate::table::cell;
 
-impl Compiler<'_, '_> {
+impl Compiler<'_> {
     pub(super) fn cut(&mut self, call: Call<'_>) -> Result<Typed> {
         let parameters = ["breaks", "labels", "include.lowest", "right", "dig.lab"];
         let (x, [breaks, labels, lowest, right, digits]) = self.arguments(call, "x", parameters)?;

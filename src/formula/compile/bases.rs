@@ -4,13 +4,11 @@ use super::arguments::Call;
 use super::{Compiler, Type, Typed};
 use crate::error::Result;
 use crate::formula::FormulaError;
-use crate::formula::basis::{Basis, MAX_WIDTH, Orthogonal, Sample};
+use crate::formula::basis::{Basis, MAX_POLYNOMIAL_DEGREE, MAX_WIDTH};
+use crate::formula::learn::Sample;
 use crate::formula::spline::{MAX_DEGREE, Spline};
 
-/// Beyond this the recurrence drifts from orthogonality, and R refuses too.
-const MAX_POLYNOMIAL_DEGREE: usize = 25;
-
-impl Compiler<'_, '_> {
+impl Compiler<'_> {
     pub(super) fn polynomial(&mut self, call: Call<'_>) -> Result<Typed> {
         let (x, [degree, raw]) = self.arguments(call, "x", ["degree", "raw="])?;
         let degree = degree.map_or(Ok(1), |d| self.whole_number(d, 1, MAX_POLYNOMIAL_DEGREE))?;
@@ -19,11 +17,11 @@ impl Compiler<'_, '_> {
             return Ok(program.typed(Type::Basis(Basis::Powers(degree))));
         }
         let sample = self.sample(&program, x)?;
-        if !sample.has_more_distinct_than(degree) {
+        if !sample.has_more_distinct_than(degree)? {
             let reason = "the degree must be less than the number of distinct values";
             return Err(self.invalid(call.whole, reason));
         }
-        let polynomials = Orthogonal::learn(&sample, degree)
+        let polynomials = (sample.polynomials(degree)?)
             .ok_or_else(|| self.invalid(x, "these values are too extreme for a polynomial"))?;
         Ok(program.typed(Type::Basis(Basis::Orthogonal(polynomials))))
     }
@@ -52,10 +50,10 @@ impl Compiler<'_, '_> {
                 return Err(self.invalid(call.whole, "give df or knots, not both"));
             }
             (Some(df), None) => knots_at_quantiles(
-                sample,
+                &sample,
                 [low, high],
                 self.whole_number(df, fewest, MAX_WIDTH)? - fewest,
-            ),
+            )?,
             (None, Some(knots)) => self.numbers(knots)?,
             (None, None) => Vec::new(),
         };
@@ -82,18 +80,20 @@ impl Compiler<'_, '_> {
 
 /// Knots at evenly spaced quantiles of the values within the boundary. As in R, one that ties with
 /// a boundary moves an eighth of the way to the nearest knot that does not.
-fn knots_at_quantiles(mut sample: Sample, [low, high]: [f64; 2], count: usize) -> Vec<f64> {
-    sample.0.retain(|(x, _)| (low..=high).contains(x));
-    if sample.0.is_empty() {
-        return vec![low; count];
-    }
+fn knots_at_quantiles(
+    sample: &Sample<'_>,
+    [low, high]: [f64; 2],
+    count: usize,
+) -> Result<Vec<f64>> {
     let spacing = 1.0 / (count + 1) as f64;
     let probabilities: Vec<f64> = (1..=count).map(|knot| knot as f64 * spacing).collect();
-    let mut knots = sample.quantiles(&probabilities);
+    let Some(mut knots) = sample.quantiles_within([low, high], &probabilities)? else {
+        return Ok(vec![low; count]);
+    };
     for edge in [low, high] {
         let others = knots.iter().map(|knot| knot - edge).filter(|&distance| distance != 0.0);
         let nearest = others.min_by(|a, b| a.abs().total_cmp(&b.abs())).unwrap_or(0.0);
         knots.iter_mut().filter(|knot| **knot == edge).for_each(|knot| *knot += nearest / 8.0);
     }
-    knots
+    Ok(knots)
 }

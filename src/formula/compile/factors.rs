@@ -5,19 +5,20 @@ use foldhash::{HashMap, HashSet};
 use super::arguments::{Call, Constant};
 use super::{Categories, Compiler, Type, Typed};
 use crate::error::Result;
-use crate::formula::levels::{Level, Levels, bits};
+use crate::formula::learn::{Counted, Quantity};
+use crate::formula::levels::{Level, Levels};
 use crate::formula::program::{Program, Step};
 use crate::formula::syntax::{Expr, Kind};
 use crate::formula::{Formula, FormulaError};
 use crate::table::names::{hint, quoted};
 use crate::table::{ColumnType, cell};
 
-impl Compiler<'_, '_> {
+impl Compiler<'_> {
     /// As `compile`, but a column of codes such as `01` keeps its spelling.
     pub(super) fn as_typed(&mut self, expression: &Expr) -> Result<Typed> {
         if let Kind::Name(name) = &expression.kind {
             let position = self.position(name, expression)?;
-            if self.columns.table.column_at(position).has_codes() {
+            if self.schema.column_at(position).has_codes() {
                 return self.input(position, ColumnType::Categorical);
             }
         }
@@ -32,12 +33,9 @@ impl Compiler<'_, '_> {
             Type::Basis(_) => return Err(self.invalid(expression, "this is several columns")),
             Type::Boolean => Levels::boolean().into(),
             Type::Number => {
-                let mut seen = HashSet::default();
-                let column = self.columns.values(&program);
-                let new = |value: &f64| !value.is_nan() && seen.insert(bits(*value));
-                let mut values: Vec<f64> = column.iter().copied().filter(new).collect();
+                let quantity = Quantity::new(&program, &self.inputs, Counted::default());
+                let values = self.inquiry.distinct(quantity, expression.label())?;
                 FormulaError::check_size("levels", values.len() as u128, Formula::MAX_COLUMNS)?;
-                values.sort_by(f64::total_cmp);
                 values.into_iter().map(|value| Level::new(cell::label(value), value)).collect()
             }
         };
@@ -86,9 +84,7 @@ impl Compiler<'_, '_> {
     pub(super) fn relevel(&mut self, call: Call<'_>) -> Result<Typed> {
         let (x, [reference]) = self.arguments(call, "x", ["ref"])?;
         let reference = self.required(call, reference, "ref")?;
-        if let Kind::Name(name) = &x.kind {
-            self.columns.table.check_plain_factor(self.position(name, x)?)?;
-        }
+        self.check_plain_factor(x)?;
         let (program, mut categories) = self.categories(x)?;
         let labels = categories.levels.iter().map(|level| level.label.as_str());
         let position = match &self.constants(reference)?[..] {

@@ -24,7 +24,7 @@ const ELEMENTWISE: [(&str, Unary); 10] = [
 const OTHERS: &str = "I log factor relevel cut poly ns bs scale offset ifelse is.na pmin pmax \
                       as.factor as.numeric mean sd median min max quantile cbind";
 
-impl Compiler<'_, '_> {
+impl Compiler<'_> {
     pub(super) fn call(
         &mut self,
         whole: &Expr,
@@ -160,7 +160,7 @@ impl Compiler<'_, '_> {
                 "sd" => vec![sample.spread_about(sample.mean())],
                 "min" => vec![sample.range()[0]],
                 "max" => vec![sample.range()[1]],
-                _ => sample.quantiles(&[0.5]),
+                _ => sample.quantiles(&[0.5])?,
             }
         };
         match values[..] {

@@ -1,4 +1,4 @@
-//! From an expression and a table to a program, learning from the data on the way.
+//! From an expression to a program, asking about the data on the way.
 
 mod arguments;
 mod bands;
@@ -7,12 +7,13 @@ mod factors;
 mod functions;
 mod operators;
 
-use std::borrow::Cow;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::basis::{Basis, Sample};
-use super::input::{Bound, Columns, Input};
+use super::basis::Basis;
+use super::input::Input;
+use super::learn::{Counted, Inquiry, Quantity, Sample};
 use super::levels::{Level, Levels};
 use super::program::{Program, Real, STACK_DEPTH, Step, Unary, text_key};
 use super::syntax::{Expr, Kind};
@@ -20,7 +21,7 @@ use super::variable::{Shape, Variable};
 use super::{FormulaError, Place};
 use crate::error::{Error, Result};
 use crate::table::names::quoted;
-use crate::table::{ColumnType, Table, TableError};
+use crate::table::{Census, ColumnType, Table, TableError};
 
 /// A program, and the meaning of its value.
 pub(super) struct Typed {
@@ -43,14 +44,15 @@ pub(super) struct Categories {
     pub ordered: bool,
 }
 
-pub(super) struct Compiler<'a, 't> {
+pub(super) struct Compiler<'a> {
     text: &'a str,
+    /// The names and types of the columns. Whatever depends on the rows is for the inquiry.
+    pub schema: &'a Table,
+    inquiry: &'a Inquiry<'a>,
     pub inputs: Vec<Input>,
-    pub columns: Columns<'t>,
     slots: HashMap<(usize, ColumnType), usize>,
-    /// How many rows each row stands for, when learning; one each by default.
-    pub counts: Option<Vec<f64>>,
-    /// The programs will only ever see this table.
+    pub counted: Counted,
+    /// The programs will only ever see these data.
     pub this_table_only: bool,
 }
 
@@ -86,28 +88,32 @@ impl Program {
     }
 }
 
-impl<'a, 't> Compiler<'a, 't> {
-    pub fn new(text: &'a str, table: &'t Table) -> Self {
+impl<'a> Compiler<'a> {
+    pub fn new(text: &'a str, inquiry: &'a Inquiry<'a>) -> Self {
         Self {
             text,
+            schema: inquiry.schema(),
+            inquiry,
             inputs: Vec::new(),
-            columns: Columns { table, bound: Vec::new() },
             slots: HashMap::default(),
-            counts: None,
+            counted: Counted::default(),
             this_table_only: false,
         }
     }
 
     /// A compiler whose inputs will be thrown away.
     pub fn scratch(&self) -> Self {
-        Self::new(self.text, self.columns.table)
+        Self::new(self.text, self.inquiry)
+    }
+
+    /// Compiles something, or gives `None` if that must wait for an answer.
+    pub fn attempt<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<Option<T>> {
+        self.inquiry.attempt(|| work(self))
     }
 
     /// A whole variable. Text that becomes a factor without the user's say is checked for doubts.
     pub fn variable(&mut self, expression: &Expr) -> Result<Typed> {
-        if let Kind::Name(name) = &expression.kind {
-            self.columns.table.check_plain_factor(self.position(name, expression)?)?;
-        }
+        self.check_plain_factor(expression)?;
         let typed = self.compile(expression)?;
         if typed.program.inputs().next().is_none() {
             return Err(self.invalid(expression, "this is a constant, not a variable"));
@@ -126,7 +132,7 @@ impl<'a, 't> Compiler<'a, 't> {
             }
             Kind::Name(name) => match self.position(name, expression) {
                 Ok(position) => {
-                    self.input(position, self.columns.table.column_at(position).column_type())?
+                    self.input(position, self.schema.column_at(position).column_type())?
                 }
                 Err(_) if name == "pi" => {
                     Typed::new(Step::constant(std::f64::consts::PI), Type::Number)
@@ -156,19 +162,19 @@ impl<'a, 't> Compiler<'a, 't> {
 
     /// A column that is named outside the formula, such as the weights.
     pub fn numeric_column(&mut self, name: &str) -> Result<Variable> {
-        let typed = self.input(self.columns.table.position(name)?, ColumnType::Numeric)?;
+        let typed = self.input(self.schema.position(name)?, ColumnType::Numeric)?;
         Ok(typed.into_variable(name.into()))
     }
 
     /// A variable that is missing where the column is, whatever its type.
     pub fn presence(&mut self, name: &str) -> Result<Variable> {
-        let position = self.columns.table.position(name)?;
-        let input = self.input(position, self.columns.table.column_at(position).column_type())?;
-        Ok(input.program.typed(Type::Number).into_variable(name.into()))
+        let position = self.schema.position(name)?;
+        let slot = self.slot(position, self.schema.column_at(position).column_type());
+        Ok(Typed::new(Step::Input(slot), Type::Number).into_variable(name.into()))
     }
 
     pub fn position(&self, name: &str, expression: &Expr) -> Result<usize> {
-        self.columns.table.position(name).map_err(|error| match error {
+        self.schema.position(name).map_err(|error| match error {
             TableError::UnknownColumn { name, hint } => {
                 let place = Place::new(self.text, &expression.span);
                 FormulaError::UnknownColumn { name, hint, place }.into()
@@ -201,44 +207,54 @@ impl<'a, 't> Compiler<'a, 't> {
 
     fn check_no_stray_cell(&self, typed: &Typed) -> Result<()> {
         let Some(input) = typed.program.bare_input() else { return Ok(()) };
-        let table = self.columns.table;
-        Ok(table.check_no_stray_cell(table.position(&self.inputs[input].name)?)?)
+        let text = self.text_at(self.schema.position(&self.inputs[input].name)?)?;
+        Ok(text.map_or(Ok(()), |census| census.check_no_stray_cell())?)
     }
 
-    /// Reads a column as `kind`, adding it to the inputs the first time.
-    fn input(&mut self, position: usize, kind: ColumnType) -> Result<Typed> {
+    fn check_plain_factor(&self, expression: &Expr) -> Result<()> {
+        let Kind::Name(name) = &expression.kind else { return Ok(()) };
+        let text = self.text_at(self.position(name, expression)?)?;
+        Ok(text.map_or(Ok(()), |census| census.check_plain_factor())?)
+    }
+
+    fn text_at(&self, position: usize) -> Result<Option<Arc<Census>>> {
+        let is_text = self.schema.column_at(position).column_type() == ColumnType::Categorical;
+        is_text.then(|| self.inquiry.census(&self.schema.names()[position])).transpose()
+    }
+
+    /// The place among the inputs of a column read as `kind`, which is added the first time.
+    fn slot(&mut self, position: usize, kind: ColumnType) -> usize {
         let slot = *self.slots.entry((position, kind)).or_insert(self.inputs.len());
         if slot == self.inputs.len() {
-            let name = self.columns.table.names()[position].clone();
-            let input = Input { name, kind, levels: Vec::new() };
-            self.columns.bound.push(input.bind(self.columns.table)?);
-            self.inputs.push(input);
+            let name = self.schema.names()[position].clone();
+            self.inputs.push(Input { name, kind, levels: Vec::new() });
         }
-        let kind = match &self.columns.bound[slot] {
-            Bound::Values(_) if kind == ColumnType::Boolean => Type::Boolean,
-            Bound::Values(_) => Type::Number,
-            Bound::Text { factor, keys } => {
-                let level = |(label, &key): (&String, _)| Level::new(label, key);
-                let mut levels: Vec<Level> = factor.levels.iter().zip(keys).map(level).collect();
-                for (former, lump) in &factor.lumped {
+        slot
+    }
+
+    fn input(&mut self, position: usize, kind: ColumnType) -> Result<Typed> {
+        let step = Step::Input(self.slot(position, kind));
+        let kind = match kind {
+            ColumnType::Boolean => Type::Boolean,
+            ColumnType::Numeric => Type::Number,
+            ColumnType::Categorical => {
+                let census = self.inquiry.census(&self.schema.names()[position])?;
+                let level = |label: &String| Level::new(label, text_key(label));
+                let mut levels: Vec<Level> = census.labels().map(level).collect();
+                for (former, lump) in &census.lumped {
                     let lump = levels.iter_mut().rev().find(|level| level.label == *lump);
                     lump.into_iter().for_each(|level| level.keys.push(Real(text_key(former))));
                 }
-                Type::Categories(Categories { levels, text: true, ordered: factor.ordered })
+                Type::Categories(Categories { levels, text: true, ordered: census.ordered })
             }
         };
-        Ok(Typed::new(Step::Input(slot), kind))
+        Ok(Typed::new(step, kind))
     }
 
     /// What a transformation learns from: as in R, every row where its own argument is present.
-    fn sample(&self, program: &Program, expression: &Expr) -> Result<Sample> {
-        let values: Cow<[f64]> = self.columns.values(program);
-        let count = |row: usize| self.counts.as_ref().map_or(1.0, |counts| counts[row]);
-        let pairs = values.iter().enumerate().map(|(row, &value)| (value, count(row)));
-        let pairs: Vec<_> = pairs.filter(|&(x, count)| x.is_finite() && count > 0.0).collect();
-        match pairs.is_empty() {
-            true => Err(self.invalid(expression, "this has no values to learn from")),
-            false => Ok(Sample(pairs)),
-        }
+    fn sample(&self, program: &Program, expression: &Expr) -> Result<Sample<'a>> {
+        let quantity = Quantity::new(program, &self.inputs, self.counted.clone());
+        let sample = Sample::new(self.inquiry, quantity)?;
+        sample.ok_or_else(|| self.invalid(expression, "this has no values to learn from"))
     }
 }

@@ -29,7 +29,7 @@ fn binary(sign: &str) -> Option<Binary> {
     })
 }
 
-impl Compiler<'_, '_> {
+impl Compiler<'_> {
     pub(super) fn chain(&mut self, first: &Expr, rest: &[(Operator, Expr)]) -> Result<Typed> {
         let mut left =
             if compares_with_text(rest) { self.as_typed(first)? } else { self.compile(first)? };
