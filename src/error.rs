@@ -176,6 +176,18 @@ pub enum Error {
     #[error("these are not the rows that the model was fitted to: {difference}")]
     OtherRows { difference: String },
 
+    /// Rows that are read once for each pass were not the same each time.
+    #[error("the data changed between passes: {difference}")]
+    DataChanged { difference: String },
+
+    /// The bytes of a [`Task`](crate::stream::Task) or a tally cannot be used.
+    #[error("a task or its tally cannot be used: {reason}")]
+    Message { reason: String },
+
+    /// Whatever holds the [`Parts`](crate::stream::Parts) failed.
+    #[error(transparent)]
+    Parts(Box<dyn std::error::Error + Send + Sync>),
+
     /// Two fits cannot be compared by their deviances.
     #[error("the models are not nested fits to the same rows: {reason}")]
     NotNested { reason: String },

@@ -138,28 +138,33 @@ impl GlmBuilder {
         Rows::all(data).within_pool(|| match self.method {
             Method::Theta => self.fit_with_theta(data),
             Method::Firth { with_profile } => self.fit_firth(data, with_profile),
-            Method::Likelihood => self.search(&self.family, data, |search, start| {
-                let search = search.with_null()?;
-                let optimum = search.maximise(start)?;
-                FitResult::new(self.family.clone(), self.chosen_link(), &search, optimum)
-            }),
+            Method::Likelihood => self.fit_rows(Rows::all(data)),
+        })
+    }
+
+    /// Maximises the likelihood, wherever the rows are.
+    pub(crate) fn fit_rows(&self, rows: Rows) -> Result<FitResult> {
+        self.search(&self.family, rows, |search, start| {
+            let search = search.with_null()?;
+            let optimum = search.maximise(start)?;
+            FitResult::new(self.family.clone(), self.chosen_link(), &search, optimum)
         })
     }
 
     /// Checks the options and the data, and lends `work` the search and the raw start.
-    pub(crate) fn search<T>(
+    pub(crate) fn search<'r, T>(
         &self,
         family: &Family,
-        data: &Data,
+        rows: impl Into<Rows<'r>>,
         work: impl FnOnce(&Search, Option<&[f64]>) -> Result<T>,
     ) -> Result<T> {
-        let (settings, has_intercept) = (self.settings()?, self.intercept);
-        let mut held = vec![None; data.x.ncols() + 1];
+        let (rows, settings, has_intercept) = (rows.into(), self.settings()?, self.intercept);
+        let mut held = vec![None; rows.data.x.ncols() + 1];
         held[0] = (!has_intercept).then_some(0.0);
         let start = self.raw_start(held.len())?;
-        Likelihood::with(family, &self.chosen_link(), data, |likelihood| {
+        Likelihood::with(family, &self.chosen_link(), rows, |likelihood| {
             let search =
-                Search { likelihood, data, held: &held, has_intercept, settings, null: None };
+                Search { likelihood, rows, held: &held, has_intercept, settings, null: None };
             work(&search, start.as_deref())
         })
     }

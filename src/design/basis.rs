@@ -1,16 +1,21 @@
 //! The columns that a pass works on, which span the same space as the design's.
 
+use serde::{Deserialize, Serialize};
+
 use super::matrix::Design;
 
 /// Dense columns are handled this many at a time.
 pub(super) const GROUP: usize = 4;
+
+/// The most entries in a small design.
+const SMALL: usize = 20_000;
 
 /// Column 0 is all ones. Columns 1 to p are the design's, the dense ones shifted and scaled.
 /// Any after those are derived: combinations of the columns before them.
 ///
 /// In a loaded block each column has a *slot*: first the dense and derived ones, padded to a
 /// whole group, then one for every code of each coded part, then the sparse columns.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Basis {
     pub(super) shift: Vec<f64>,
     pub(super) scale: Vec<f64>,
@@ -63,7 +68,7 @@ impl Basis {
             sparse_start,
             slots,
             scattered,
-            is_small: design.rows * design.columns <= 20_000,
+            is_small: design.rows * design.columns <= SMALL,
         }
     }
 
@@ -94,6 +99,19 @@ impl Basis {
                 basis.shift[1 + part.first_column + index] = shift;
                 basis.scale[1 + part.first_column + index] =
                     libm::scalbn(1.0, -libm::ilogb(spread));
+            }
+        }
+        basis
+    }
+
+    /// The same for so many `rows` that are not at hand, going by a dense `sample` of them.
+    /// `outline` has their columns.
+    pub fn from_sample(outline: &Design, rows: usize, sample: &Design, centre: bool) -> Self {
+        let all = Self::standardised(sample, &Vec::from_iter(0..sample.rows), centre);
+        let mut basis = Self { is_small: rows * outline.columns <= SMALL, ..Self::raw(outline) };
+        for column in 1..basis.plain() {
+            if basis.is_filled(column) {
+                (basis.shift[column], basis.scale[column]) = (all.shift[column], all.scale[column]);
             }
         }
         basis
@@ -193,6 +211,11 @@ impl Basis {
         let mut slots = vec![0.0; self.slots];
         self.slot_of.iter().zip(coefficients).for_each(|(&slot, &value)| slots[slot] = value);
         slots
+    }
+
+    /// The intercept's coefficient and those of the design's own columns, laid out by slot.
+    pub fn raw_by_slot(&self, raw: &[f64]) -> Vec<f64> {
+        self.by_slot(&self.encode(raw.to_vec()))
     }
 
     /// The same combination in terms of the plain columns alone.

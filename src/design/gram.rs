@@ -2,6 +2,7 @@
 
 use fearless_simd::{Simd, prelude::*};
 use ndarray::Array2;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::basis::{Basis, GROUP};
 use super::panel::{Panel, dot_tile};
@@ -176,6 +177,22 @@ impl Gram {
                     .for_each(|(&other, value)| out[other] += weight * value);
             }
         });
+    }
+}
+
+/// Each row as far as the diagonal.
+impl Serialize for Gram {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq((0..self.slots).map(|j| &self.lower[j * self.slots..][..=j]))
+    }
+}
+
+impl<'de> Deserialize<'de> for Gram {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut rows = Vec::<Vec<f64>>::deserialize(deserializer)?;
+        let slots = rows.len();
+        rows.iter_mut().for_each(|row| row.resize(slots, 0.0));
+        Ok(Self { slots, lower: rows.concat(), weighted: Vec::new() })
     }
 }
 

@@ -27,7 +27,7 @@ impl Quadratic {
     pub fn new(basis: &Basis, root: &Array2<f64>) -> Self {
         let mut by_slot = Array2::zeros((basis.slots(), root.ncols()));
         for (mut out, column) in by_slot.columns_mut().into_iter().zip(root.columns()) {
-            out.assign(&ndarray::aview1(&basis.by_slot(&basis.encode(column.to_vec()))));
+            out.assign(&ndarray::aview1(&basis.raw_by_slot(&column.to_vec())));
         }
         Self::from_slots(basis, by_slot)
     }

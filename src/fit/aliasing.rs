@@ -6,7 +6,7 @@
 
 use crate::error::Result;
 use crate::linalg::{Dependent, SparseVector, add_scaled, find_dependent};
-use crate::objective::{Frame, Moments, Rows, Shape, Weigh};
+use crate::objective::{Frame, Likelihood, Moments, Rows, Shape, Weigh};
 
 /// A column is aliased if its residual is under this share of its norm.
 const ALIASED: f64 = 1e-11;
@@ -30,7 +30,7 @@ pub(crate) struct Alias {
 #[derive(Clone, Copy)]
 pub(crate) struct Columns<'a> {
     pub rows: Rows<'a>,
-    pub weigh: Option<Weigh<'a>>,
+    pub weigh: Option<(&'a Likelihood<'a>, &'a Weigh)>,
     /// Without XᵀWX, only columns of zeros are found.
     pub with_gram: bool,
 }

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use serde::{Deserialize, Serialize};
+
 use super::aliasing::Alias;
 use crate::design::{Basis, Panel};
 use crate::linalg::{Constraint, SparseVector, add_scaled, maximise, sparse_dot};
@@ -13,6 +15,7 @@ const MOVED: f64 = 1e-7;
 pub(crate) type DistinctRows = BTreeSet<Vec<(usize, u64)>>;
 
 /// How each row moves along each of some combinations of columns.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Projection {
     by_slot: Vec<SparseVector>,
 }

@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::error::{Error, Result};
+
 /// How a fit's covariance was estimated.
 ///
 /// The robust kinds are sandwiches B (Σ aᵢ sᵢ sᵢᵀ) B, where B is the inverse of XᵀWX, sᵢ is a row's
@@ -29,6 +31,15 @@ pub enum Covariance {
         /// G.
         clusters: usize,
     },
+}
+
+impl Covariance {
+    /// A clustered covariance cannot be asked for by its kind alone, which does not say what the
+    /// clusters are. `instead` says how to ask.
+    pub(crate) fn check_unclustered(self, instead: &str) -> Result<()> {
+        let Self::Clustered { .. } = self else { return Ok(()) };
+        Err(Error::Combination { first: "a clustered covariance".into(), second: instead.into() })
+    }
 }
 
 impl fmt::Display for Covariance {

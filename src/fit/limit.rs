@@ -2,37 +2,30 @@
 
 use super::aliasing::Alias;
 use super::cone::Cone;
-use super::separation::project;
+use super::escape::{Project, Signs};
+use super::optimum::Search;
 use crate::error::{Error, Result};
 use crate::linalg::SparseVector;
-use crate::objective::{Block, Direction, Frame, Rows, Scratch};
-use crate::simd::Buffer;
+use crate::objective::{Direction, Frame};
 
 /// The rows that the directions carry away, each with the sign of its end, within the span of `along`.
-fn carried(rows: Rows, frame: &Frame, directions: &[Direction], along: &[Alias]) -> Result<Cone> {
+fn carried(
+    search: &Search,
+    frame: &Frame,
+    directions: &[Direction],
+    along: &[Alias],
+) -> Result<Cone> {
     let basis = &frame.basis;
-    let slots: Vec<_> = directions
-        .iter()
-        .map(|direction| basis.by_slot(&basis.encode(direction.coefficients.clone())))
-        .collect();
-    project(rows, frame, along, &|block: &Block, _: &mut Scratch| {
-        let mut signs = Buffer::default();
-        signs.resize(block.y.len());
-        for (direction, slots) in directions.iter().zip(&slots).rev() {
-            let products = block.x.product(slots);
-            signs
-                .iter_mut()
-                .zip(&*products)
-                .for_each(|(sign, &product)| *sign = direction.side(product).unwrap_or(*sign));
-        }
-        signs
-    })
+    let by_slot =
+        |raw: &Direction| Direction { coefficients: basis.raw_by_slot(&raw.coefficients), ..*raw };
+    let signs = Signs::Carried(directions.iter().map(by_slot).collect());
+    Project::cone(search.likelihood, search.rows, basis, along, signs)?.ok_or_else(Project::refusal)
 }
 
 /// The limit of each raw coefficient that the remaining rows leave `open`: ±∞ if every
 /// separating direction takes it the same way, and NaN if not.
 pub(super) fn limits(
-    rows: Rows,
+    search: &Search,
     frame: &Frame,
     directions: &[Direction],
     open: &[Alias],
@@ -42,7 +35,7 @@ pub(super) fn limits(
         let scale = frame.basis.scale(alias.column);
         alias.raw.iter().for_each(|&(column, value)| changes[column].push((index, scale * value)));
     }
-    let cone = if open.len() > 1 { Some(carried(rows, frame, directions, open)?) } else { None };
+    let cone = if open.len() > 1 { Some(carried(search, frame, directions, open)?) } else { None };
     let limit = |(column, change): (usize, SparseVector)| {
         let sign = directions
             .iter()
@@ -66,7 +59,7 @@ pub(super) fn limits(
 /// The error for directions that carry every row away. Where the problem is small enough, it
 /// names a set of columns that separate and of which none can be spared.
 pub(super) fn complete_separation(
-    rows: Rows,
+    search: &Search,
     frame: &Frame,
     directions: &[Direction],
 ) -> Result<Error> {
@@ -74,7 +67,7 @@ pub(super) fn complete_separation(
         column > 0 && directions.iter().any(|direction| direction.coefficients[column] != 0.0)
     };
     let mut needed: Vec<usize> = frame.columns.iter().filter(is_used).copied().collect();
-    if frame.dimension() <= 40 && frame.dimension() * rows.data.nrows() <= 1_000_000 {
+    if frame.dimension() <= 40 && frame.dimension() * search.rows.nrows() <= 1_000_000 {
         let own = |&column: &usize| Alias {
             column,
             null: vec![(column, 1.0)],
@@ -82,7 +75,7 @@ pub(super) fn complete_separation(
             rounding: 0.0,
         };
         let cone =
-            carried(rows, frame, directions, &frame.columns.iter().map(own).collect::<Vec<_>>())?;
+            carried(search, frame, directions, &frame.columns.iter().map(own).collect::<Vec<_>>())?;
         let mut held_at_zero = Vec::new();
         needed.clear();
         for (index, &column) in
@@ -96,6 +89,6 @@ pub(super) fn complete_separation(
         }
     }
     Ok(Error::Separation {
-        columns: needed.into_iter().map(|column| rows.data.name(column)).collect(),
+        columns: needed.into_iter().map(|column| search.rows.data.name(column)).collect(),
     })
 }

@@ -7,7 +7,6 @@ use super::limit::{complete_separation, limits};
 use super::settle::{Outcome, settle};
 use super::start;
 use super::verdict::Finite;
-use crate::data::Data;
 use crate::design::Basis;
 use crate::error::{Error, Result};
 use crate::linalg::SparseVector;
@@ -76,13 +75,15 @@ enum Start<'a> {
     Constant,
     /// From the responses themselves, after at most so many steps of undamped Fisher scoring.
     Responses(usize),
+    /// The constant again, with IRLS in place of a first-order solver.
+    ByIrls,
 }
 
 /// One model to maximise.
 #[derive(Clone, Copy)]
 pub(crate) struct Search<'a> {
     pub likelihood: &'a Likelihood<'a>,
-    pub data: &'a Data<'a>,
+    pub rows: Rows<'a>,
     /// For each raw coefficient, the value at which it is held, if it is. One entry alone leaves
     /// out every predictor.
     pub held: &'a [Option<f64>],
@@ -100,8 +101,8 @@ impl<'a> Search<'a> {
 
     /// Fits the intercept alone, or nothing if there is none. The offset stays.
     pub fn null_model(&self) -> Result<Null> {
-        if self.has_intercept && self.data.offset.is_none() {
-            let deviance = self.likelihood.deviance_about_the_mean(Rows::all(self.data))?;
+        if self.has_intercept && self.rows.data.offset.is_none() {
+            let deviance = self.likelihood.deviance_about_the_mean(self.rows)?;
             return Ok(Null { deviance, intercept: None });
         }
         let held = [(!self.has_intercept).then_some(0.0)];
@@ -117,58 +118,49 @@ impl<'a> Search<'a> {
     /// Searches from `start` if it is given, and from other starts if that fails or if the
     /// likelihood turns out not to be concave.
     pub fn maximise(&self, start: Option<&[f64]>) -> Result<Optimum> {
-        let mut starts = start.map(Start::Given).into_iter().chain([
-            Start::Constant,
-            Start::Responses(25),
-            Start::Responses(1),
-        ]);
+        let own = [Start::Constant, Start::Responses(25), Start::Responses(1), Start::ByIrls];
+        let mut starts = start.map(Start::Given).into_iter().chain(own);
         let mut is_concave = true;
         let mut best = self.climb(starts.next().unwrap_or(Start::Constant), &mut is_concave);
         for start in starts {
-            let is_settled = match &best {
-                Ok(optimum) => {
-                    is_concave
-                        || optimum.stop != Stop::Converged
-                        || matches!(start, Start::Responses(1))
-                }
-                Err(Error::NotConverged { stop: Stop::IterationLimit, .. })
-                    if self.settings.max_iterations.is_some() =>
-                {
-                    true
-                }
-                Err(Error::NotConverged { .. }) => {
-                    is_concave && matches!(start, Start::Responses(_))
-                }
-                Err(Error::Separation { .. }) => is_concave,
-                Err(_) => true,
-            };
-            if is_settled || self.settings.solver.starts_from_zero() {
-                break;
+            if !self.could_improve(start, &best, is_concave) {
+                continue;
             }
+            let is_no_worse =
+                |best: &Optimum, other: &Optimum| best.deviance * (1.0 - 1e-9) <= other.deviance;
             match self.climb(start, &mut is_concave) {
-                Ok(other)
-                    if !best
-                        .as_ref()
-                        .is_ok_and(|best| best.deviance * (1.0 - 1e-9) <= other.deviance) =>
-                {
+                Ok(other) if !best.as_ref().is_ok_and(|best| is_no_worse(best, &other)) => {
                     best = Ok(other)
                 }
                 Err(cancelled @ Error::Cancelled { .. }) => return Err(cancelled),
                 _ => {}
             }
         }
-        // Rows dragged to their limit prove only a local maximum, and a first-order path can miss a
-        // finite one that is higher.
-        let is_unproved =
-            matches!(best, Err(Error::Separation { .. })) && self.likelihood.can_drift();
-        if is_unproved
-            && !self.settings.solver.uses_curvature()
-            && self.held.len() <= MATRIX_FREE_COLUMNS
-        {
-            let settings = Settings { solver: &Irls, max_iterations: None, ..self.settings };
-            return Self { settings, ..*self }.maximise(None);
-        }
         best
+    }
+
+    fn could_improve(&self, start: Start, best: &Result<Optimum>, is_concave: bool) -> bool {
+        let Settings { solver, max_iterations, .. } = self.settings;
+        match (start, best) {
+            // Rows dragged to their limit prove only a local maximum, and a first-order path can
+            // miss a finite one that is higher.
+            (Start::ByIrls, Err(Error::Separation { .. })) => {
+                !solver.uses_curvature()
+                    && self.held.len() <= MATRIX_FREE_COLUMNS
+                    && self.likelihood.can_drift()
+            }
+            (Start::ByIrls, _) | (Start::Responses(1), Ok(_)) => false,
+            _ if solver.starts_from_zero() => false,
+            (_, Ok(optimum)) => !is_concave && optimum.stop == Stop::Converged,
+            (_, Err(Error::NotConverged { stop: Stop::IterationLimit, .. }))
+                if max_iterations.is_some() =>
+            {
+                false
+            }
+            (Start::Constant, Err(Error::NotConverged { .. })) => true,
+            (_, Err(Error::NotConverged { .. } | Error::Separation { .. })) => !is_concave,
+            (_, Err(_)) => false,
+        }
     }
 
     fn max_iterations(&self) -> usize {
@@ -180,25 +172,25 @@ impl<'a> Search<'a> {
     }
 
     fn frame(&self) -> Result<(Frame, bool)> {
-        let (rows, columns) = (Rows::all(self.data), self.held.len() - 1);
+        let columns = self.held.len() - 1;
         let with_gram = self.settings.with_covariance
             || self.settings.solver.uses_curvature()
             || columns <= MATRIX_FREE_COLUMNS;
         if with_gram && columns > MOST_COLUMNS {
             return Err(Error::TooWide { columns, limit: MOST_COLUMNS });
         }
-        let basis = if columns == 0 {
-            Basis::constant()
-        } else {
-            Basis::standardised(&self.data.x, &rows.probes(), self.held[0].is_none())
-        };
+        let basis =
+            if columns == 0 { Basis::constant() } else { self.rows.basis(self.held[0].is_none()) };
         Ok((Frame::new(basis, self.held), with_gram))
     }
 
     /// Follows one start to its end, setting separated rows aside until the rest have a maximum.
     fn climb(&self, start: Start, is_concave: &mut bool) -> Result<Optimum> {
+        if let Start::ByIrls = start {
+            let settings = Settings { solver: &Irls, ..self.settings };
+            return Self { settings, ..*self }.climb(Start::Constant, is_concave);
+        }
         let (mut frame, with_gram) = self.frame()?;
-        let all = Rows::all(self.data);
         let mut control = Control {
             observer: self.settings.observer,
             ..Control::new(self.settings.tolerance, self.max_iterations())
@@ -207,7 +199,7 @@ impl<'a> Search<'a> {
         let (mut separated_rows, mut limit_deviance, mut limit_pearson) = (0, 0.0, 0.0);
         let (mut reached, mut whole) = (None::<Vec<f64>>, None::<Frame>);
         loop {
-            let rows = Rows { excluded: &directions, ..all };
+            let rows = Rows { excluded: &directions, ..self.rows };
             let warm = if matches!(start, Start::Constant) && reached.is_none() {
                 self.warm_start(&frame)?
             } else {
@@ -231,7 +223,7 @@ impl<'a> Search<'a> {
             let outcome = settle(self.settings.solver, &mut objective, &mut theta, &mut control);
             *is_concave &= objective.is_concave();
             if outcome.is_err() && !matches!(outcome, Err(Error::Cancelled { .. })) {
-                self.data.check_predictors()?;
+                self.rows.data.check_predictors()?;
             }
             let coefficients = objective.frame.raw(&theta);
             match outcome? {
@@ -240,7 +232,7 @@ impl<'a> Search<'a> {
                     let whole = whole.get_or_insert_with(|| frame.clone());
                     directions.push(separated.direction);
                     if separated.is_complete {
-                        return Err(complete_separation(all, whole, &directions)?);
+                        return Err(complete_separation(self, whole, &directions)?);
                     }
                     separated_rows += separated.rows;
                     limit_deviance += separated.deviance;
@@ -259,7 +251,7 @@ impl<'a> Search<'a> {
                         rank: frame.dimension() + open.len(),
                         aliases,
                         limits: whole.map_or(Ok(Vec::new()), |whole| {
-                            limits(all, &whole, &directions, &open)
+                            limits(self, &whole, &directions, &open)
                         })?,
                         directions,
                         separated_rows,
@@ -288,7 +280,7 @@ impl<'a> Search<'a> {
                 }
                 Some(objective.frame.coordinates(&raw))
             }
-            Start::Constant => self
+            Start::Constant | Start::ByIrls => self
                 .settings
                 .solver
                 .starts_from_zero()

@@ -3,8 +3,7 @@
 use super::aliasing::Columns;
 use super::start;
 use crate::error::Result;
-use crate::objective::{Block, Deviance, Scratch};
-use crate::simd::Lane;
+use crate::objective::{Deviance, Position, Weigh};
 use crate::solver::{Curvature, Objective, Point};
 
 /// Whether the raw coefficients, as doubles, still give the fit at `theta`.
@@ -25,18 +24,12 @@ pub(super) fn survives_rounding(
 /// ones by many orders of magnitude.
 pub(super) fn rebase(objective: &mut Deviance, theta: &mut Vec<f64>) -> Result<()> {
     let (likelihood, rows, old) = (objective.likelihood, objective.rows, &objective.frame);
-    let position = old.basis.expand(old.position(theta));
-    let weigh = |block: &Block, scratch: &mut Scratch, weights: &mut [f64]| {
-        block.linear_predictor(&block.x.basis.by_slot(&position), &mut scratch.eta);
-        likelihood.terms(block.y, scratch);
-        weights
-            .iter_mut()
-            .zip(&*scratch.terms.expected)
-            .for_each(|(weight, &expected)| *weight = weight.times(expected));
-    };
+    let coefficients = old.basis.expand(old.position(theta));
+    let weigh = Weigh::Working(Position { coefficients, directions: Vec::new() });
     let mut frame = old.plain();
     if let Ok((shape, lost)) =
-        (Columns { rows, weigh: Some(&weigh), with_gram: true }).orthogonalise(&mut frame, 0.0)
+        (Columns { rows, weigh: Some((likelihood, &weigh)), with_gram: true })
+            .orthogonalise(&mut frame, 0.0)
         && lost.is_empty()
     {
         let rebased = frame.coordinates(&old.raw(theta));

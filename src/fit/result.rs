@@ -14,7 +14,6 @@ use crate::error::{Error, Result};
 use crate::family::Family;
 use crate::linalg::outer_square;
 use crate::link::Link;
-use crate::objective::Rows;
 use crate::trace::{Iterate, Stop};
 
 /// A fitted generalised linear model. `Display` gives its summary.
@@ -58,7 +57,7 @@ impl FitResult {
         search: &Search,
         optimum: Optimum,
     ) -> Result<Self> {
-        let (data, first) = (search.data, usize::from(!search.has_intercept));
+        let (data, first) = (search.rows.data, usize::from(!search.has_intercept));
         let nobs = search.likelihood.survey.count;
         let is_fixed = family.has_fixed_dispersion();
         let df_residual = nobs - optimum.rank as f64;
@@ -101,7 +100,7 @@ impl FitResult {
             deviance: optimum.deviance,
             null_deviance: search.null.map_or(f64::NAN, |null| null.deviance),
             pearson: optimum.pearson,
-            log_likelihood: search.likelihood.log_likelihood(Rows::all(data), optimum.deviance)?,
+            log_likelihood: search.likelihood.log_likelihood(search.rows, optimum.deviance)?,
             nobs,
             totals: [search.likelihood.survey.weight, search.likelihood.survey.y.sum],
             rank: optimum.rank,
@@ -311,7 +310,7 @@ impl FitResult {
 }
 
 fn warnings(search: &Search, optimum: &Optimum, raw: &[f64]) -> Vec<Warning> {
-    let (data, mut warnings) = (search.data, Vec::new());
+    let (data, mut warnings) = (search.rows.data, Vec::new());
     if !optimum.aliases.is_empty() {
         warnings.push(Warning::Aliased {
             columns: optimum.aliases.iter().map(|alias| data.name(alias.column)).collect(),

@@ -14,8 +14,11 @@ impl<'a> Search<'a> {
     /// Fits a sample of a tall dense design. If that has one finite maximum then no column is
     /// aliased, and the maximum is within a step or two of the whole's.
     pub(super) fn warm_start(&self, frame: &Frame) -> Result<Option<(Deviance<'a>, Vec<f64>)>> {
-        let (all, size) = (Rows::all(self.data), frame.dimension());
-        let is_tall = self.data.nrows() >= SAMPLE * (4096 + 40 * size) && frame.basis.is_dense();
+        let (all, size) = (self.rows, frame.dimension());
+        // A sample of rows that are elsewhere would cost as much to read as the whole.
+        let is_tall = all.elsewhere.is_none()
+            && all.nrows() >= SAMPLE * (4096 + 40 * size)
+            && frame.basis.is_dense();
         let Some(null) = self.null.filter(|_| is_tall && self.settings.solver.uses_curvature())
         else {
             return Ok(None);

@@ -6,45 +6,39 @@ use crate::data::Data;
 use crate::design::Basis;
 use crate::error::{Error, Result};
 use crate::fit::FitResult;
-use crate::objective::{Block, Cost, Likelihood, Rows, Scratch};
+use crate::objective::{Block, Cost, Likelihood, Position, Rows, Scratch};
 use crate::simd::{Buffer, Lane};
 
 /// A fit, with rows that have been checked and have its columns.
 pub(super) struct Fitted<'a> {
     pub fit: &'a FitResult,
+    pub rows: Rows<'a>,
+    /// That of `rows`.
     pub data: &'a Data<'a>,
     pub likelihood: &'a Likelihood<'a>,
     pub basis: Basis,
-    /// The finite coefficients and the separating directions, in the basis.
-    coefficients: Vec<f64>,
-    directions: Vec<Vec<f64>>,
+    pub position: Position,
 }
 
 impl FitResult {
     /// Does `work` on any rows that the model could have been fitted to.
-    pub(super) fn on_any_rows<T>(
+    pub(super) fn on_any_rows<'r, T>(
         &self,
-        data: &Data,
+        rows: impl Into<Rows<'r>>,
         work: impl FnOnce(&Fitted) -> Result<T>,
     ) -> Result<T> {
-        let predictor = &self.predictor;
+        let (rows, predictor) = (rows.into(), &self.predictor);
+        let data = rows.data;
         let columns = predictor.coefficients.len() - 1;
         Error::check_length("a row of x", data.x.ncols(), columns, "column of the model")?;
         if self.has_offset() && data.offset.is_none() {
             return Err(Error::OtherRows { difference: "they have no offset".into() });
         }
-        Likelihood::with(&self.family, self.link(), data, |likelihood| {
-            let probes = Rows::all(data).probes();
-            let basis = Basis::standardised(&data.x, &probes, self.has_intercept());
-            let directions = predictor.directions.iter().map(|along| along.coefficients.clone());
-            work(&Fitted {
-                fit: self,
-                data,
-                likelihood,
-                coefficients: basis.encode(predictor.coefficients.clone()),
-                directions: directions.map(|along| basis.encode(along)).collect(),
-                basis,
-            })
+        Likelihood::with(&self.family, self.link(), rows, |likelihood| {
+            let basis = rows.basis(self.has_intercept());
+            let position =
+                Position::from_raw(&basis, &predictor.coefficients, &predictor.directions);
+            work(&Fitted { fit: self, rows, data, likelihood, basis, position })
         })
     }
 
@@ -77,37 +71,7 @@ impl Fitted<'_> {
     /// Fills `scratch` with each row's η, mean and terms. A separated row is at its limit, where
     /// it has no score and no information.
     pub fn evaluate(&self, block: &Block, scratch: &mut Scratch) {
-        let (basis, likelihood) = (block.x.basis, self.likelihood);
-        block.linear_predictor(&basis.by_slot(&self.coefficients), &mut scratch.eta);
-        if likelihood.ends.has_edge() {
-            // Rounding must not carry a row that was fitted on the edge across it.
-            let (ends, slack) = (likelihood.ends, 1e-14 * likelihood.scale);
-            for eta in scratch.eta.iter_mut() {
-                let inside = eta.clamp(ends.low + slack, ends.high - slack);
-                let is_near = (inside - *eta).abs() <= 1e4 * slack;
-                if is_near && (*eta <= ends.low || *eta >= ends.high) {
-                    *eta = inside;
-                }
-            }
-        }
-        for (direction, along) in self.fit.predictor.directions.iter().zip(&self.directions).rev() {
-            let products = block.x.product(&basis.by_slot(along));
-            for (eta, &product) in scratch.eta.iter_mut().zip(&*products) {
-                *eta = direction.side(product).map_or(*eta, |side| side * f64::INFINITY);
-            }
-        }
-        likelihood.terms(block.y, scratch);
-        if self.directions.is_empty() {
-            return;
-        }
-        let (Scratch { eta, means, terms, .. }, family) = (scratch, likelihood.family);
-        for (row, &eta) in eta.iter().enumerate().filter(|(_, eta)| eta.is_infinite()) {
-            let (y, mu) = (block.y[row], likelihood.ends.mean(eta));
-            (means.mean.value[row], means.slope[row], means.bend[row]) = (mu, 0.0, 0.0);
-            (terms.score[row], terms.expected[row]) = (0.0, 0.0);
-            terms.deviance[row] = if y == mu { 0.0 } else { family.deviance(y, mu) };
-            terms.pearson[row] = (y - mu).times((y - mu) / family.variance(mu));
-        }
+        self.position.evaluate(self.likelihood, block, scratch);
     }
 
     /// The totals of `N` sums over the [evaluated](Self::evaluate) blocks.
@@ -123,7 +87,7 @@ impl Fitted<'_> {
             sums.iter_mut().zip(other).for_each(|(sum, other)| *sum += other);
         };
         let cost = Cost::new(&self.basis, false);
-        Rows::all(self.data).fold(&self.basis, cost, || [0.0; N], visit, merge)
+        self.rows.fold(&self.basis, cost, || [0.0; N], visit, merge)
     }
 
     /// `N` figures for each row, filled from one [evaluated](Self::evaluate) block at a time.
@@ -145,7 +109,7 @@ impl Fitted<'_> {
                 rows.for_each(|(value, weight)| *value = weight.if_zero(f64::NAN, *value));
             }
         };
-        let parts = Rows::all(self.data).fold(
+        let parts = self.rows.fold(
             &self.basis,
             Cost { state: 0, ..Cost::new(&self.basis, true) },
             || vec![std::array::from_fn(|_| Vec::new())],
@@ -191,7 +155,7 @@ impl Fitted<'_> {
             self.data.x.for_each_in_row(row, |column, x| size += (raw[1 + column] * x).abs());
             size
         };
-        let sizes = Rows::all(self.data).probes().into_iter().map(of_row);
+        let sizes = self.rows.probes().into_iter().map(of_row);
         sizes.fold(self.likelihood.scale, f64::max)
             + offset.absolute_sum / self.likelihood.survey.weight
     }

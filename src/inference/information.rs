@@ -7,8 +7,7 @@ use crate::design::{Basis, Quadratic};
 use crate::error::{Error, Result};
 use crate::fit::Columns;
 use crate::linalg::Cholesky;
-use crate::objective::{Block, Frame, Rows, Scratch};
-use crate::simd::Lane;
+use crate::objective::{Block, Frame, Scratch, Weigh};
 
 /// A leverage this close to 1 is 1: the row has a coefficient to itself.
 const WHOLE: f64 = 1.0 - 1e-10;
@@ -33,13 +32,10 @@ impl Fitted<'_> {
     }
 
     pub fn information(&self) -> Result<Information> {
-        let weigh = |block: &Block, scratch: &mut Scratch, weights: &mut [f64]| {
-            self.evaluate(block, scratch);
-            let rows = weights.iter_mut().zip(&*scratch.terms.expected);
-            rows.for_each(|(weight, &expected)| *weight = weight.times(expected));
-        };
+        let weigh = Weigh::Working(self.position.clone());
         let mut frame = Frame::new(self.basis.clone(), &self.held());
-        let columns = Columns { rows: Rows::all(self.data), weigh: Some(&weigh), with_gram: true };
+        let columns =
+            Columns { rows: self.rows, weigh: Some((self.likelihood, &weigh)), with_gram: true };
         // Separated rows have no weight, so this also drops the columns that only they need.
         let (shape, _) = columns.drop_aliased(&mut frame)?;
         let factor = shape.gram.as_deref().and_then(Cholesky::damped).ok_or(Error::Overflow)?;
@@ -50,7 +46,12 @@ impl Fitted<'_> {
 impl Leverage {
     /// For blocks in this basis.
     pub fn new(basis: &Basis, information: &Information) -> Self {
-        Self(Quadratic::new(basis, &information.frame.raw_columns(&information.root)))
+        Self::from_root(basis, &information.frame.raw_columns(&information.root))
+    }
+
+    /// `root` is A, where AAᵀ is the inverse of the information in the raw coefficients.
+    pub fn from_root(basis: &Basis, root: &Array2<f64>) -> Self {
+        Self(Quadratic::new(basis, root))
     }
 
     /// The leverage of one copy of each row of an evaluated block.

@@ -47,7 +47,7 @@ impl Fitted<'_> {
     pub fn refit(&self, held: &[Option<f64>], start: Option<&[f64]>) -> Result<Option<Refit>> {
         let mut search = Search {
             likelihood: self.likelihood,
-            data: self.data,
+            rows: self.rows,
             held,
             has_intercept: self.fit.has_intercept(),
             settings: Settings::default(),

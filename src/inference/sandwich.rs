@@ -4,16 +4,15 @@ use std::hash::Hash;
 
 use ndarray::Array2;
 
-use super::clusters::Clusters;
-use super::fitted::{Fitted, own_weights};
-use super::information::{Information, Leverage};
+use super::clusters::{ClusterSums, Clusters};
+use super::fitted::Fitted;
+use super::information::Information;
 use crate::data::Data;
-use crate::design::Gram;
-use crate::error::{Error, Result, Row};
+use crate::design::Basis;
+use crate::error::{Error, Result};
 use crate::fit::{Covariance, FitResult, Warning};
 use crate::linalg::dot;
-use crate::objective::{Block, Cost, Rows, Scratch};
-use crate::simd::{Buffer, Lane};
+use crate::objective::{Position, Rows};
 
 /// A robust standard error below this share of the model's own is no more than rounding.
 const VANISHING: f64 = 1e-7;
@@ -35,18 +34,8 @@ impl FitResult {
     /// # Ok::<(), glmfit::Error>(())
     /// ```
     pub fn with_covariance(&self, data: &Data, kind: Covariance) -> Result<Self> {
-        if let Covariance::Clustered { .. } = kind {
-            return Err(Error::Combination {
-                first: "a clustered covariance".into(),
-                second: "`with_covariance`; give the clusters to `with_clusters`".into(),
-            });
-        }
-        self.on_own_rows(data, |fitted| {
-            self.with_root(fitted, kind, |information| match kind {
-                Covariance::Model => Ok(&information.root * self.dispersion.sqrt()),
-                _ => Ok(information.sandwich(&fitted.meat(information, kind)?, self.rank)),
-            })
-        })
+        kind.check_unclustered("`with_covariance`; give the clusters to `with_clusters`")?;
+        self.on_own_rows(data, |fitted| fitted.with_kind(kind))
     }
 
     /// The same fit with a covariance that allows any correlation within a cluster: HC0 of the
@@ -59,34 +48,40 @@ impl FitResult {
         clusters: impl IntoIterator<Item = impl Hash + Eq>,
     ) -> Result<Self> {
         self.on_own_rows(data, |fitted| {
-            let clusters = Clusters::new(fitted, clusters)?;
-            let count = clusters.count() as f64;
-            let kind = Covariance::Clustered { clusters: clusters.count() };
-            self.with_root(fitted, kind, |information| {
-                let meat = clusters.meat(fitted, &information.frame);
-                // The scores sum to zero, so they span one dimension fewer than there are clusters.
-                Ok(information.sandwich(&(meat * (count / (count - 1.0))), clusters.count() - 1))
-            })
+            let clusters = Clusters::of_fit(fitted, clusters)?;
+            fitted.with_cluster_sums(|basis| Ok(clusters.sums(&data.x, basis)))
         })
     }
 
+    /// [`with_covariance`](Self::with_covariance), for rows that are known to be the fitted ones.
+    pub(crate) fn with_covariance_on(&self, rows: Rows, kind: Covariance) -> Result<Self> {
+        self.on_any_rows(rows, |fitted| fitted.with_kind(kind))
+    }
+
+    /// [`with_clusters`](Self::with_clusters) for such rows, whose scores `sum` adds up.
+    pub(crate) fn with_clusters_on(
+        &self,
+        rows: Rows,
+        sum: impl FnOnce(&Basis, &Position) -> Result<ClusterSums>,
+    ) -> Result<Self> {
+        self.on_any_rows(rows, |fitted| {
+            fitted.with_cluster_sums(|basis| sum(basis, &fitted.position))
+        })
+    }
+
+    /// With no information, every standard error is NaN.
     fn with_root(
         &self,
-        fitted: &Fitted,
         kind: Covariance,
+        information: Option<Information>,
         root: impl FnOnce(&Information) -> Result<Array2<f64>>,
     ) -> Result<Self> {
-        if kind != Covariance::Model {
-            self.estimation.check_maximum_likelihood("a robust covariance")?;
-        }
-        let has_no_residuals = kind != Covariance::Model && self.df_residual() <= 0.0;
         let mut fit = Self { covariance_kind: kind, ..self.clone() };
         fit.warnings.retain(|warning| !matches!(warning, Warning::VanishingErrors { .. }));
-        if has_no_residuals || self.warnings.contains(&Warning::Boundary) {
-            fit.set_root(Some(Array2::from_elem((fitted.basis.plain(), 1), f64::NAN)));
+        let Some(information) = information else {
+            fit.set_root(Some(Array2::from_elem((self.predictor.coefficients.len(), 1), f64::NAN)));
             return Ok(fit);
-        }
-        let information = fitted.information()?;
+        };
         fit.set_root(Some(information.frame.raw_columns(&information.root)));
         let floors = &fit.standard_errors * (VANISHING * self.dispersion.sqrt());
         fit.set_root(Some(information.frame.raw_columns(&root(&information)?)));
@@ -98,49 +93,37 @@ impl FitResult {
 }
 
 impl Fitted<'_> {
-    /// Σ aᵢ sᵢ sᵢᵀ, in the coordinates of the information.
-    fn meat(&self, information: &Information, kind: Covariance) -> Result<Array2<f64>> {
-        let Information { frame, .. } = information;
-        let (inflation, power) = match kind {
-            Covariance::Hc1 => (self.fit.nobs / self.fit.df_residual(), 0),
-            Covariance::Hc2 => (1.0, 1),
-            Covariance::Hc3 => (1.0, 2),
-            _ => (1.0, 0),
-        };
-        let hat = (power > 0).then(|| Leverage::new(&frame.basis, information));
-        type State = (Gram, Option<usize>);
-        let visit = |(gram, alone): &mut State, block: &Block, scratch: &mut Scratch| {
-            self.evaluate(block, scratch);
-            let mut leverages = Buffer::default();
-            leverages.resize(block.y.len());
-            hat.iter().for_each(|hat| hat.fill(block, scratch, &mut leverages));
-            let mut weights = own_weights(block);
-            for (row, weight) in weights.iter_mut().enumerate() {
-                let (all_copies, rest) = (block.weights[row], 1.0 - leverages[row]);
-                if rest == 0.0 && all_copies > 0.0 {
-                    alone.get_or_insert(block.x.rows.start + row);
-                }
-                let discount = [1.0, rest, rest * rest][power];
-                *weight = all_copies.times(*weight * scratch.terms.score[row].powi(2) / discount);
-            }
-            gram.add(&block.x, &weights);
-        };
-        let (gram, alone) = Rows::all(self.data).fold(
-            &frame.basis,
-            Cost::new(&frame.basis, true),
-            || (Gram::new(&frame.basis), None),
-            visit,
-            |state, (gram, alone)| {
-                state.0.merge(&gram);
-                state.1 = state.1.or(alone);
-            },
-        )?;
-        if let Some(row) = alone {
-            let expected = "below 1 for HC2 and HC3, which divide by 1 − leverage; use HC0 or HC1";
-            let row = Row::Index(row);
-            return Err(Error::Value { what: "the leverage", row, value: 1.0, expected });
+    fn with_kind(&self, kind: Covariance) -> Result<FitResult> {
+        let (fit, information) = (self.fit, self.bread(kind != Covariance::Model)?);
+        fit.with_root(kind, information, |information| match kind {
+            Covariance::Model => Ok(&information.root * fit.dispersion.sqrt()),
+            _ => Ok(information.sandwich(&self.meat(information, kind)?, fit.rank)),
+        })
+    }
+
+    fn with_cluster_sums(
+        &self,
+        sum: impl FnOnce(&Basis) -> Result<ClusterSums>,
+    ) -> Result<FitResult> {
+        let information = self.bread(true)?;
+        let sums = sum(information.as_ref().map_or(&self.basis, |known| &known.frame.basis))?;
+        let (clusters, count) = (sums.count, sums.count as f64);
+        Error::check_option(clusters > 1, "the number of clusters", count, "at least 2")?;
+        self.fit.with_root(Covariance::Clustered { clusters }, information, |information| {
+            let meat = sums.select(&information.frame) * (count / (count - 1.0));
+            // The scores sum to zero, so they span one dimension fewer than there are clusters.
+            Ok(information.sandwich(&meat, clusters - 1))
+        })
+    }
+
+    /// The information, unless the fit can have no such covariance.
+    fn bread(&self, is_robust: bool) -> Result<Option<Information>> {
+        if is_robust {
+            self.fit.estimation.check_maximum_likelihood("a robust covariance")?;
         }
-        Ok(gram.select(&frame.basis, &frame.free) * inflation)
+        let has_no_residuals = is_robust && self.fit.df_residual() <= 0.0;
+        let has_none = has_no_residuals || self.fit.warnings.contains(&Warning::Boundary);
+        (!has_none).then(|| self.information()).transpose()
     }
 }
 

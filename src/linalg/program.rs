@@ -10,7 +10,7 @@ pub(crate) fn sparse_dot(sparse: &[(usize, f64)], dense: &[f64]) -> f64 {
 }
 
 /// `terms · z ≥ least`, scaled so that the terms are of order 1.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Constraint {
     pub terms: SparseVector,
     pub least: f64,

@@ -10,7 +10,6 @@ use std::sync::Arc;
 use ndarray::arr2;
 
 use crate::data::Data;
-use crate::design::Basis;
 use crate::distribution::special::{digamma_less_ln, trigamma_less_reciprocal};
 use crate::error::{Error, Result};
 use crate::fit::{Estimation, Method, Optimum, Search, Settings, Warning};
@@ -236,7 +235,7 @@ fn derivatives(search: &Search, optimum: &Optimum, theta: f64) -> Result<[f64; 2
         let at_y = remainders(y + theta);
         [at_y[0] - at_zero[0], at_y[1] - at_zero[1]]
     };
-    let tabled = search.likelihood.survey.y.most.min(search.data.nrows() as f64) as usize;
+    let tabled = search.likelihood.survey.y.most.min(search.rows.nrows() as f64) as usize;
     let table: Vec<_> = (0..=tabled.min(4096)).map(|count| of_count(count as f64)).collect();
     total(search, optimum, |y, mu| {
         let known = table.get(y as usize).filter(|_| y as usize as f64 == y);
@@ -253,9 +252,9 @@ fn total(
     optimum: &Optimum,
     of_row: impl Fn(f64, f64) -> [f64; 2] + Sync,
 ) -> Result<[f64; 2]> {
-    let rows = Rows { excluded: &optimum.directions, ..Rows::all(search.data) };
-    let basis = Basis::standardised(&search.data.x, &rows.probes(), search.has_intercept);
-    let coefficients = basis.by_slot(&basis.encode(optimum.coefficients.clone()));
+    let rows = Rows { excluded: &optimum.directions, ..search.rows };
+    let basis = rows.basis(search.has_intercept);
+    let coefficients = basis.raw_by_slot(&optimum.coefficients);
     let visit = |sums: &mut [f64; 2], block: &Block, scratch: &mut Scratch| {
         block.linear_predictor(&coefficients, &mut scratch.eta);
         search.likelihood.link.evaluate(&scratch.eta, &mut scratch.means);

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use ndarray::{Array2, aview1};
 
 use super::frame::Frame;
+use super::fused::{Fused, Totals};
 use super::likelihood::Likelihood;
 use super::moments::Shape;
-use super::pass::{Pass, Totals};
 use super::rows::Rows;
 use crate::error::Result;
 use crate::linalg::{difference, dot};
@@ -29,7 +29,7 @@ pub(crate) struct Deviance<'a> {
     pub shape: Shape,
     /// Whether the raw coefficients that users see include the first.
     pub shows_intercept: bool,
-    /// See [`Pass::barrier`].
+    /// See [`Fused::barrier`].
     barrier: f64,
     /// The latest XᵀWX, and its ΣW.
     estimate: RefCell<Option<(Arc<Array2<f64>>, f64)>>,
@@ -120,9 +120,13 @@ impl<'a> Deviance<'a> {
 
     fn pass(&self, theta: &[f64], curvature: Curvature) -> Result<Option<Evaluation>> {
         let (likelihood, basis) = (self.likelihood, &self.frame.basis);
-        let coefficients = basis.by_slot(&self.frame.position(theta));
-        let sums = Pass { likelihood, coefficients, curvature, barrier: self.barrier }
-            .run(self.rows, basis)?;
+        let fused = Fused {
+            coefficients: basis.by_slot(&self.frame.position(theta)),
+            with_gram: matches!(curvature, Curvature::Observed | Curvature::Expected),
+            is_observed: curvature == Curvature::Observed && !likelihood.is_canonical,
+            barrier: self.barrier,
+        };
+        let sums = self.rows.run(likelihood, basis, &fused)?;
         let totals = sums.totals;
         let sum = totals.deviance + totals.square_size + sums.score.iter().sum::<f64>();
         if !(totals.margin > 0.0 && sum.is_finite()) {
@@ -191,7 +195,7 @@ impl Objective for Deviance<'_> {
         let overall = (dot(&point.gradient, step).abs() / point.unit).sqrt();
         let movement = self.relative_movement(&point.coefficients, step);
         // Among very many rows, a rare level could be far off while the whole is close.
-        let of_few_rows = overall * (1e-4 * self.rows.data.nrows() as f64).sqrt();
+        let of_few_rows = overall * (1e-4 * self.rows.nrows() as f64).sqrt();
         // A vanishing decrement while η still moves is divergence.
         overall.max(of_few_rows.min(1e-2 * movement)).max(1e-3 * movement)
     }
@@ -223,7 +227,9 @@ impl Objective for Deviance<'_> {
             return 1.0;
         }
         let (load, gram) = self.frame.basis.cycles();
-        let rows = (self.rows.data.nrows() / self.rows.every) as f64;
+        // A row that is elsewhere must be read and encoded again, which dwarfs loading it.
+        let load = if self.rows.elsewhere.is_some() { 20 * load } else { load };
+        let rows = (self.rows.nrows() / self.rows.every) as f64;
         let factoring = (self.frame.dimension() as f64).powi(3) / 20.0;
         1.0 + (rows * gram as f64 + factoring) / (rows * load as f64 + 20_000.0)
     }

@@ -2,15 +2,20 @@
 
 mod deviance;
 mod frame;
+mod fused;
 mod likelihood;
 mod moments;
 mod pass;
+mod position;
 mod rows;
 mod survey;
 
 pub(crate) use deviance::{Deviance, Evaluation};
 pub(crate) use frame::Frame;
-pub(crate) use likelihood::Likelihood;
-pub(crate) use moments::{Moments, Shape, Weigh};
+pub(crate) use fused::Fused;
+pub(crate) use likelihood::{AboutTheMean, Likelihood, Saturated};
+pub(crate) use moments::{Measure, Moments, Shape, Weigh};
+pub(crate) use pass::{Elsewhere, Pass, Request, from_bytes, to_bytes};
+pub(crate) use position::{Doubt, Position};
 pub(crate) use rows::{Block, Cost, Direction, Rows, Scratch};
 pub(crate) use survey::{Summary, Survey};

@@ -1,20 +1,83 @@
 //! The sizes and cross-products of the columns.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use ndarray::Array2;
+use serde::{Deserialize, Serialize};
 
 use super::frame::Frame;
+use super::likelihood::Likelihood;
+use super::pass::Pass;
+use super::position::{Doubt, Position};
 use super::rows::{Block, Cost, Rows, Scratch};
 use crate::design::{Basis, Gram};
 use crate::error::{Error, Result};
 use crate::linalg::{add_scaled, dot};
-use crate::simd::Buffer;
+use crate::simd::{Buffer, Lane};
 
-/// Replaces a block's prior weights, given in the last argument, with others.
-pub(crate) type Weigh<'a> = &'a (dyn Fn(&Block, &mut Scratch, &mut [f64]) + Sync);
+/// Weights to use in place of the prior ones.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) enum Weigh {
+    /// The working weights at a point.
+    Working(Position),
+    /// Zero for the rows in doubt.
+    Without(Doubt),
+}
+
+/// The pass that finds [`Moments`].
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Measure<'a> {
+    weigh: Option<Cow<'a, Weigh>>,
+    with_gram: bool,
+}
+
+impl Pass for Measure<'_> {
+    const NAME: &'static str = "the moments of the columns";
+    type State = Moments;
+
+    fn cost(&self, basis: &Basis) -> Cost {
+        Cost::new(basis, self.with_gram)
+    }
+
+    fn start(&self, basis: &Basis) -> Moments {
+        let zeros = || vec![0.0; basis.slots()];
+        let gram = self.with_gram.then(|| Gram::new(basis));
+        Moments { sums: zeros(), squares: zeros(), largest: zeros(), gram }
+    }
+
+    fn add(
+        &self,
+        likelihood: &Likelihood,
+        moments: &mut Moments,
+        block: &Block,
+        scratch: &mut Scratch,
+    ) {
+        let Some(weigh) = self.weigh.as_deref() else { return moments.add(block, block.weights) };
+        let mut weights = Buffer::default();
+        let rows = weights.resize(block.weights.len()).iter_mut().zip(block.weights);
+        match weigh {
+            Weigh::Working(position) => {
+                position.evaluate(likelihood, block, scratch);
+                let rows = rows.zip(&*scratch.terms.expected);
+                rows.for_each(|((out, weight), &expected)| *out = weight.times(expected));
+            }
+            Weigh::Without(doubt) => {
+                let signs = doubt.signs(likelihood, block, scratch);
+                rows.zip(&*signs)
+                    .for_each(|((out, &weight), sign)| *out = sign.if_zero(weight, 0.0));
+            }
+        }
+        moments.add(block, &weights);
+    }
+
+    fn merge(&self, moments: &mut Moments, other: Moments) {
+        moments.merge(other);
+    }
+}
 
 /// Weighted sums over the rows, by slot.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Moments {
     sums: Vec<f64>,
     squares: Vec<f64>,
@@ -23,24 +86,19 @@ pub(crate) struct Moments {
 }
 
 impl Moments {
-    pub fn new(rows: Rows, basis: &Basis, weigh: Option<Weigh>, with_gram: bool) -> Result<Self> {
-        let zeros = || vec![0.0; basis.slots()];
-        let new = || Self {
-            sums: zeros(),
-            squares: zeros(),
-            largest: zeros(),
-            gram: with_gram.then(|| Gram::new(basis)),
-        };
-        let visit = |moments: &mut Self, block: &Block, scratch: &mut Scratch| match weigh {
-            None => moments.add(block, block.weights),
-            Some(weigh) => {
-                let mut weights = Buffer::default();
-                weights.resize(block.weights.len()).copy_from_slice(block.weights);
-                weigh(block, scratch, &mut weights);
-                moments.add(block, &weights);
+    pub fn new(
+        rows: Rows,
+        basis: &Basis,
+        weigh: Option<(&Likelihood, &Weigh)>,
+        with_gram: bool,
+    ) -> Result<Self> {
+        let pass = Measure { weigh: weigh.map(|(_, weigh)| Cow::Borrowed(weigh)), with_gram };
+        let mut moments = match weigh {
+            Some((likelihood, _)) => rows.run(likelihood, basis, &pass),
+            None => {
+                rows.run_by(basis, &pass, |moments, block, _| moments.add(block, block.weights))
             }
-        };
-        let mut moments = rows.fold(basis, Cost::new(basis, with_gram), new, visit, Self::merge)?;
+        }?;
         if let Some(gram) = &moments.gram {
             for slot in 0..basis.slots() {
                 (moments.sums[slot], moments.squares[slot]) =

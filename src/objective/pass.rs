@@ -1,159 +1,75 @@
-//! The fused pass: η, the family's terms, the score and XᵀWX for each block while it is in cache.
+//! A pass over the rows as plain data, so that it can be sent to wherever the rows are.
 
-use fearless_simd::Simd;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use super::likelihood::Likelihood;
-use super::rows::{Block, Cost, Rows, Scratch};
-use crate::design::{Basis, Gram};
-use crate::error::Result;
-use crate::family::Terms;
-use crate::linalg::add_scaled;
-use crate::simd::{Lane, Wide, vectorised};
-use crate::solver::Curvature;
+use super::rows::{Block, Cost, Direction, Scratch};
+use super::survey::Survey;
+use crate::design::{Basis, Design};
+use crate::error::{Error, Result};
 
-/// Weighted sums over the rows, in which u is a row's score and W its expected information.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Totals {
-    pub deviance: f64,
-    pub pearson: f64,
-    /// Σ W.
-    pub information: f64,
-    /// Σ W (|η| + scale)², which sizes the rounding of the Newton decrement.
-    pub square_size: f64,
-    /// Σ |u| (|η| + scale), which sizes the rounding of the deviance.
-    pub score_size: f64,
-    /// How far the nearest η is from an end of its range.
-    pub margin: f64,
-    /// Whether no row's observed information is negative.
-    pub is_concave: bool,
-}
+/// A sum over blocks of rows. Its fields are its parameters.
+///
+/// To reach rows that are not in memory, it must also be listed in `stream::passes`.
+pub(crate) trait Pass: Serialize + DeserializeOwned + Sync {
+    /// What it finds, which tells it from every other pass.
+    const NAME: &'static str;
 
-impl Totals {
-    const EMPTY: Self = Self {
-        deviance: 0.0,
-        pearson: 0.0,
-        information: 0.0,
-        square_size: 0.0,
-        score_size: 0.0,
-        margin: f64::INFINITY,
-        is_concave: true,
-    };
+    type State: Serialize + DeserializeOwned + Send + Sync;
 
-    fn merge(&mut self, other: Self) {
-        self.deviance += other.deviance;
-        self.pearson += other.pearson;
-        self.information += other.information;
-        self.square_size += other.square_size;
-        self.score_size += other.score_size;
-        self.margin = self.margin.min(other.margin);
-        self.is_concave &= other.is_concave;
+    fn cost(&self, basis: &Basis) -> Cost {
+        Cost::new(basis, false)
+    }
+
+    /// Works out the fields that are not sent.
+    fn prepare(&mut self, _basis: &Basis) {}
+
+    /// The state for no rows.
+    fn start(&self, basis: &Basis) -> Self::State;
+
+    fn add(
+        &self,
+        likelihood: &Likelihood,
+        state: &mut Self::State,
+        block: &Block,
+        scratch: &mut Scratch,
+    );
+
+    fn merge(&self, state: &mut Self::State, other: Self::State);
+
+    /// Fails if a row was faulty. It is called while the index of that row still has a meaning.
+    fn check(&self, _state: &Self::State) -> Result<()> {
+        Ok(())
     }
 }
 
-/// The mergeable state of a pass. Vectors and matrices are by slot.
-pub(super) struct Sums {
-    pub totals: Totals,
-    pub score: Vec<f64>,
-    pub gram: Option<Gram>,
+/// A pass on its way to the rows.
+pub(crate) struct Request<'a> {
+    pub name: &'static str,
+    pub parameters: Vec<u8>,
+    pub basis: &'a Basis,
+    pub excluded: &'a [Direction],
 }
 
-/// One pass over the rows.
-pub(super) struct Pass<'a> {
-    pub likelihood: &'a Likelihood<'a>,
-    /// By slot.
-    pub coefficients: Vec<f64>,
-    pub curvature: Curvature,
-    /// The weight of ln(1 + scale / distance to each finite edge) in each row's half deviance.
-    /// Unlike a plain logarithm, that gives no reward for running far away.
-    pub barrier: f64,
+/// Rows that are not in memory. They have been checked and counted, and know their likelihood.
+pub(crate) trait Elsewhere: Sync {
+    fn nrows(&self) -> usize;
+
+    fn survey(&self) -> Survey;
+
+    /// A few of the rows, with every column dense.
+    fn sample(&self) -> &Design<'static>;
+
+    /// Makes the pass, and returns its state.
+    fn run(&self, request: Request) -> Result<Vec<u8>>;
 }
 
-impl Pass<'_> {
-    pub fn run(&self, rows: Rows, basis: &Basis) -> Result<Sums> {
-        let with_gram = matches!(self.curvature, Curvature::Observed | Curvature::Expected);
-        rows.fold(
-            basis,
-            Cost::new(basis, with_gram),
-            || Sums {
-                totals: Totals::EMPTY,
-                score: vec![0.0; basis.slots()],
-                gram: with_gram.then(|| Gram::new(basis)),
-            },
-            |sums, block, scratch| self.add(sums, block, scratch),
-            |sums, other| {
-                sums.totals.merge(other.totals);
-                add_scaled(&mut sums.score, 1.0, &other.score);
-                sums.gram.iter_mut().zip(other.gram).for_each(|(gram, other)| gram.merge(&other));
-            },
-        )
-    }
+/// MessagePack, which keeps every bit of a number.
+pub(crate) fn to_bytes(value: &impl Serialize) -> Result<Vec<u8>> {
+    rmp_serde::to_vec_named(value).map_err(|error| Error::Message { reason: error.to_string() })
+}
 
-    fn add(&self, sums: &mut Sums, block: &Block, scratch: &mut Scratch) {
-        block.linear_predictor(&self.coefficients, &mut scratch.eta);
-        if self.likelihood.ends.has_edge() || block.data.weights_of_any_kind().next().is_some() {
-            let margin = vectorised!(simd => self.margin(simd, block.weights, &mut scratch.eta));
-            sums.totals.margin = sums.totals.margin.min(margin);
-        }
-        if sums.totals.margin <= 0.0 {
-            return;
-        }
-        self.likelihood.terms(block.y, scratch);
-        let Scratch { eta, terms, .. } = scratch;
-        if self.barrier > 0.0 {
-            self.likelihood.add_barrier(self.barrier, eta, terms);
-        }
-        sums.totals.merge(vectorised!(simd => self.weigh(simd, block.weights, eta, terms)));
-        block.x.add_transposed_product(&terms.score, &mut sums.score);
-        if let Some(gram) = &mut sums.gram {
-            let is_observed =
-                self.curvature == Curvature::Observed && !self.likelihood.is_canonical;
-            gram.add(&block.x, if is_observed { &terms.observed } else { &terms.expected });
-        }
-    }
-
-    /// The least distance to an end, after moving the rows of weight zero out of harm's way.
-    #[inline(always)]
-    fn margin<S: Simd>(&self, simd: S, weights: &[f64], eta: &mut [f64]) -> f64 {
-        let (ends, centre) = (self.likelihood.ends, Wide::splat(simd, self.likelihood.centre));
-        let mut margin = Wide::splat(simd, f64::INFINITY);
-        for at in Wide::<S>::steps(eta.len()) {
-            let (weight, value) = (Wide::load(simd, weights, at), Wide::load(simd, eta, at));
-            margin = weight.if_zero(margin, margin.min((value - ends.low).min(-value + ends.high)));
-            weight.if_zero(centre, value).store(eta, at);
-        }
-        margin.least()
-    }
-
-    /// Multiplies the terms by the rows' weights, and sums them.
-    #[inline(always)]
-    fn weigh<S: Simd>(&self, simd: S, weights: &[f64], eta: &[f64], terms: &mut Terms) -> Totals {
-        let [mut deviance, mut pearson, mut information, mut square_size, mut score_size, mut bend] =
-            [Wide::splat(simd, 0.0); 6];
-        for at in Wide::<S>::steps(eta.len()) {
-            let weight = Wide::load(simd, weights, at);
-            let score = weight.times(terms.score.load(simd, at));
-            let expected = weight.times(terms.expected.load(simd, at));
-            let observed = weight.times(terms.observed.load(simd, at));
-            terms.score.store(at, score);
-            terms.expected.store(at, expected);
-            terms.observed.store(at, observed);
-            let size = Wide::load(simd, eta, at).abs() + self.likelihood.scale;
-            deviance = deviance + weight.times(terms.deviance.load(simd, at));
-            pearson = pearson + weight.times(terms.pearson.load(simd, at));
-            information = information + expected;
-            square_size = square_size + expected * size * size;
-            score_size = score_size + score.abs() * size;
-            bend = bend
-                .min(observed + (expected + score.abs() * (1.0 / self.likelihood.scale)) * 1e-8);
-        }
-        Totals {
-            deviance: deviance.sum(),
-            pearson: pearson.sum(),
-            information: information.sum(),
-            square_size: square_size.sum(),
-            score_size: score_size.sum(),
-            margin: f64::INFINITY,
-            is_concave: bend.least() >= 0.0,
-        }
-    }
+pub(crate) fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    rmp_serde::from_slice(bytes).map_err(|error| Error::Message { reason: error.to_string() })
 }

@@ -4,7 +4,10 @@ use std::cell::Cell;
 use std::ops::Range;
 
 use ndarray::Axis;
+use serde::{Deserialize, Serialize};
 
+use super::likelihood::Likelihood;
+use super::pass::{Elsewhere, Pass, Request, from_bytes, to_bytes};
 use crate::data::{Data, Values};
 use crate::design::{Basis, Panel, Storage};
 use crate::error::Result;
@@ -16,7 +19,7 @@ use crate::simd::{BLOCK, Buffer};
 const RUN: usize = 2 * BLOCK;
 
 /// A direction along which the likelihood rises for ever.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Direction {
     /// The intercept's part, then each column's.
     pub coefficients: Vec<f64>,
@@ -34,7 +37,9 @@ impl Direction {
 /// The rows that a pass visits.
 #[derive(Clone, Copy)]
 pub(crate) struct Rows<'a> {
+    /// If the rows are elsewhere this has none, but it has their columns, names and kinds of weight.
     pub data: &'a Data<'a>,
+    pub elsewhere: Option<&'a dyn Elsewhere>,
     /// One run of rows in this many is visited.
     pub every: usize,
     /// Rows that these directions carry away get a weight of zero.
@@ -110,7 +115,58 @@ thread_local! {
 
 impl<'a> Rows<'a> {
     pub fn all(data: &'a Data<'a>) -> Self {
-        Self { data, every: 1, excluded: &[] }
+        Self { data, elsewhere: None, every: 1, excluded: &[] }
+    }
+
+    /// The number of rows in the data, whether or not they are visited.
+    pub fn nrows(&self) -> usize {
+        self.elsewhere.map_or(self.data.nrows(), Elsewhere::nrows)
+    }
+
+    /// The design's columns, with the dense ones scaled and, if asked, centred.
+    pub fn basis(&self, centre: bool) -> Basis {
+        match self.elsewhere {
+            None => Basis::standardised(&self.data.x, &self.probes(), centre),
+            Some(rows) => Basis::from_sample(&self.data.x, rows.nrows(), rows.sample(), centre),
+        }
+    }
+
+    /// Makes a pass, wherever the rows are.
+    pub fn run<P: Pass>(
+        &self,
+        likelihood: &Likelihood,
+        basis: &Basis,
+        pass: &P,
+    ) -> Result<P::State> {
+        self.run_by(basis, pass, |state, block, scratch| {
+            pass.add(likelihood, state, block, scratch)
+        })
+    }
+
+    /// The same, with `add` doing the work of [`Pass::add`] for rows that are in memory.
+    pub(super) fn run_by<P: Pass>(
+        &self,
+        basis: &Basis,
+        pass: &P,
+        add: impl Fn(&mut P::State, &Block, &mut Scratch) + Sync,
+    ) -> Result<P::State> {
+        if let Some(elsewhere) = self.elsewhere {
+            let (parameters, excluded) = (to_bytes(pass)?, self.excluded);
+            return from_bytes(&elsewhere.run(Request {
+                name: P::NAME,
+                parameters,
+                basis,
+                excluded,
+            })?);
+        }
+        let merge = |state: &mut P::State, other| pass.merge(state, other);
+        let state = self.fold(basis, pass.cost(basis), || pass.start(basis), add, merge)?;
+        pass.check(&state).map(|()| state)
+    }
+
+    /// Visits every block in memory, in order, on this thread.
+    pub fn for_each(&self, basis: &Basis, mut visit: impl FnMut(&Block, &mut Scratch)) {
+        self.visit_runs(basis, 0..self.data.nrows().div_ceil(RUN * self.every), &mut visit);
     }
 
     /// Does work that makes several passes. If they will be shared out, it runs within the thread
@@ -120,7 +176,7 @@ impl<'a> Rows<'a> {
         if is_shared { rayon::scope(|_| work()) } else { work() }
     }
 
-    /// Visits every block, in parallel where that pays.
+    /// Visits every block in memory, in parallel where that pays.
     ///
     /// The blocks and the order of merging depend on the data's shape alone, so the result has
     /// the same bits on any number of threads.
@@ -132,6 +188,7 @@ impl<'a> Rows<'a> {
         visit: impl Fn(&mut S, &Block, &mut Scratch) + Sync,
         merge: impl Fn(&mut S, S) + Sync,
     ) -> Result<S> {
+        assert!(self.elsewhere.is_none(), "only a `Pass` can reach rows that are elsewhere");
         let runs = self.data.nrows().div_ceil(RUN * self.every);
         let shares = runs * RUN * cost.per_row / (60_000 + 120 * cost.state);
         let depth = shares.min(runs).clamp(1, 64).ilog2();
@@ -153,8 +210,7 @@ impl<'a> Rows<'a> {
         let mut workspace = SPARE.take().unwrap_or_default();
         let Workspace { storage, y, weights, offset, scratch } = &mut *workspace;
         storage.prepare(basis);
-        let by_slot =
-            |direction: &Direction| basis.by_slot(&basis.encode(direction.coefficients.clone()));
+        let by_slot = |direction: &Direction| basis.raw_by_slot(&direction.coefficients);
         let excluded: Vec<_> =
             self.excluded.iter().map(|direction| (direction, by_slot(direction))).collect();
         let starts =
@@ -191,6 +247,12 @@ impl<'a> Rows<'a> {
         let (data, rows) = (self.data, self.data.nrows());
         let counts = |&row: &usize| data.weights_of_any_kind().all(|values| values.0[row] > 0.0);
         (0..7).filter_map(|part| (part * rows / 7..(part + 1) * rows / 7).find(counts)).collect()
+    }
+}
+
+impl<'a> From<&'a Data<'a>> for Rows<'a> {
+    fn from(data: &'a Data<'a>) -> Self {
+        Self::all(data)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Checking and totalling everything in the rows but the predictors.
 
 use fearless_simd::Simd;
+use serde::{Deserialize, Serialize};
 
 use super::rows::{Block, Cost, Rows};
 use crate::design::Basis;
@@ -8,7 +9,7 @@ use crate::error::{Error, Result, Row};
 use crate::simd::{Lane, Wide, vectorised};
 
 /// The weighted sum and the extremes of one vector, over the rows of positive weight.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Summary {
     pub sum: f64,
     pub absolute_sum: f64,
@@ -53,7 +54,7 @@ impl Summary {
 }
 
 /// Totals over the rows of positive weight.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Survey {
     /// The number of observations, frequencies counted.
     pub count: f64,
@@ -70,19 +71,38 @@ struct State {
 }
 
 impl Survey {
+    pub const EMPTY: Self =
+        Self { count: 0.0, weight: 0.0, y: Summary::EMPTY, offset: Summary::EMPTY };
+
     /// Checks the weights, offset and response. `supports` says which responses `family` takes.
     pub fn new(
         rows: Rows,
         family: &(dyn Fn() -> String + Sync),
         supports: &(dyn Fn(f64) -> bool + Sync),
     ) -> Result<Self> {
+        let survey = match rows.elsewhere {
+            Some(elsewhere) => elsewhere.survey(),
+            None => Self::of_part(rows, family, supports)?,
+        };
+        if survey.weight == 0.0 {
+            return Err(Error::NoWeight);
+        }
+        let is_finite = (survey.weight + survey.y.absolute_sum).is_finite();
+        if is_finite { Ok(survey) } else { Err(Error::Overflow) }
+    }
+
+    /// The same for some of the rows, which need have no weight.
+    pub fn of_part(
+        rows: Rows,
+        family: &(dyn Fn() -> String + Sync),
+        supports: &(dyn Fn(f64) -> bool + Sync),
+    ) -> Result<Self> {
         rows.data.check_shapes()?;
-        let survey = Self { count: 0.0, weight: 0.0, y: Summary::EMPTY, offset: Summary::EMPTY };
         let basis = Basis::constant();
         let state = rows.fold(
             &basis,
             Cost { per_row: 6, state: 0 },
-            || State { survey, fault: None, bad_offsets: 0 },
+            || State { survey: Self::EMPTY, fault: None, bad_offsets: 0 },
             |state, block, _| state.merge(State::of(block, family, supports)),
             State::merge,
         )?;
@@ -91,12 +111,15 @@ impl Survey {
                 Err(Error::Offset { rows: state.bad_offsets, first })
             }
             Some(fault) => Err(fault),
-            None if state.survey.weight == 0.0 => Err(Error::NoWeight),
-            None if !(state.survey.weight + state.survey.y.absolute_sum).is_finite() => {
-                Err(Error::Overflow)
-            }
             None => Ok(state.survey),
         }
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        self.count += other.count;
+        self.weight += other.weight;
+        self.y.merge(other.y);
+        self.offset.merge(other.offset);
     }
 }
 
@@ -166,10 +189,7 @@ impl State {
     }
 
     fn merge(&mut self, other: Self) {
-        self.survey.count += other.survey.count;
-        self.survey.weight += other.survey.weight;
-        self.survey.y.merge(other.survey.y);
-        self.survey.offset.merge(other.survey.offset);
+        self.survey.merge(other.survey);
         self.bad_offsets += other.bad_offsets;
         if self.fault.is_none() {
             self.fault = other.fault;

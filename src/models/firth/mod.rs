@@ -12,10 +12,9 @@ use ndarray::Array2;
 
 use self::objective::Penalised;
 use crate::data::Data;
-use crate::design::Basis;
 use crate::error::{Error, Result};
 use crate::fit::{Alias, Columns, Estimation, Method, Optimum, Search};
-use crate::objective::{Frame, Rows, Shape};
+use crate::objective::{Frame, Shape};
 use crate::solver::{Control, Irls, Iterate, Objective, Solver, Stop};
 use crate::{Family, FitResult, GlmBuilder, Link};
 
@@ -112,11 +111,11 @@ struct Maximum<'a> {
 
 impl<'a> Maximum<'a> {
     fn find(search: &'a Search<'a>, start: Option<&[f64]>) -> Result<Self> {
-        let (rows, settings) = (Rows::all(search.data), search.settings);
-        let columns = search.data.x.ncols();
+        let (rows, settings) = (search.rows, search.settings);
+        let columns = search.rows.data.x.ncols();
         let what = "the number of columns for Firth's method";
         Error::check_option(columns <= MOST_COLUMNS, what, columns as f64, "at most 5,000")?;
-        let basis = Basis::standardised(&search.data.x, &rows.probes(), search.has_intercept);
+        let basis = rows.basis(search.has_intercept);
         let mut frame = Frame::new(basis, search.held);
         let (shape, aliases) =
             Columns { rows, weigh: None, with_gram: true }.drop_aliased(&mut frame)?;
@@ -145,12 +144,7 @@ impl<'a> Maximum<'a> {
     }
 
     fn objective(&self) -> Penalised<'_> {
-        Penalised::new(
-            self.search.likelihood,
-            Rows::all(self.search.data),
-            &self.frame,
-            &self.shape,
-        )
+        Penalised::new(self.search.likelihood, self.search.rows, &self.frame, &self.shape)
     }
 
     /// ½ ln det XᵀWX for the columns as they were given.
