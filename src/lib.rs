@@ -50,6 +50,7 @@ pub mod plot;
 mod saved;
 mod simd;
 pub mod solver;
+pub mod stream;
 mod table;
 mod text;
 mod trace;
