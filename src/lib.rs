@@ -22,7 +22,7 @@
 //!
 //! | feature | adds |
 //! |---|---|
-//! | `csv` (default) | reading CSV and TSV |
+//! | `csv` (default) | reading CSV and TSV, and streaming files |
 //! | `json` (default) | saving, loading and scoring models |
 //! | `plot` (default) | SVG pictures |
 //! | `parquet` | Parquet files and Arrow record batches |
@@ -96,6 +96,7 @@ pub use text::printable;
 #[doc = include_str!("../docs/warnings.md")]
 #[doc = include_str!("../docs/tables.md")]
 #[doc = include_str!("../docs/formulas.md")]
+#[doc = include_str!("../docs/large-data.md")]
 struct TablesAndFormulasManual;
 
 #[cfg(all(doctest, feature = "csv", feature = "json"))]

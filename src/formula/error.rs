@@ -94,6 +94,10 @@ pub enum FormulaError {
     #[error("the response {} {reason}", quoted(response))]
     Response { response: String, reason: String },
 
+    /// A row of `cbind(successes, failures)` is below zero.
+    #[error("the response {} has a negative count in row {row}", quoted(response))]
+    NegativeCount { response: String, row: usize },
+
     /// An ordinal model's response is text whose levels were given no order.
     #[error(
         "the response {} is text, so an ordinal model needs the order of its levels: write \

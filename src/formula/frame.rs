@@ -203,8 +203,8 @@ impl<'t> Frame<'t> {
         if let Some(failures) = roles.failures {
             if let Some(at) = y.iter().zip(&*failures).position(|(&a, &b)| a < 0.0 || b < 0.0) {
                 let response = encoding.response.label.clone();
-                let reason = format!("has a negative count in row {}", table.row_number(rows[at]));
-                return Err(FormulaError::Response { response, reason }.into());
+                let row = table.row_number(rows[at]);
+                return Err(FormulaError::NegativeCount { response, row }.into());
             }
             let totals: Vec<f64> = y.iter().zip(&*failures).map(|(a, b)| a + b).collect();
             y = y.iter().zip(&totals).map(|(successes, total)| successes / total).collect();

@@ -149,6 +149,11 @@ impl Formula {
         Ok((!names.contains(&".")).then(|| names.into_iter().map(Into::into).collect()))
     }
 
+    /// The names in the response. Every table must have these, even if `.` stands for the rest.
+    pub fn response_columns(&self) -> Result<Vec<String>> {
+        Ok(parser::formula(&self.text)?.0.names().into_iter().map(Into::into).collect())
+    }
+
     /// The columns whose cells it takes as labels, even if they are numbers: those in `factor()`,
     /// compared with text or [required](Self::require), and a response of classes.
     /// `CsvOptions::codes` keeps their spelling.

@@ -39,6 +39,23 @@ impl Condition {
         Ok(table.filter(|row| keep[row]))
     }
 
+    /// Learns what the condition needs from rows in batches, as [`Formula::learn`](super::Formula) does.
+    #[cfg(feature = "csv")]
+    pub(crate) fn learn(
+        &self,
+        schema: &Table,
+        ask: impl FnMut(&super::Question) -> Result<super::Answer>,
+    ) -> Result<Sieve> {
+        Inquiry::in_rounds(schema, ask, |inquiry| inquiry.attempt(|| self.compile(inquiry)))
+    }
+
+    /// The condition for just this batch, unless it needs a statistic of all the rows.
+    #[cfg(feature = "csv")]
+    pub(crate) fn for_batch(&self, batch: &Table) -> Option<Sieve> {
+        let inquiry = Inquiry::of_table(batch);
+        self.compile(&inquiry).ok().filter(|_| !inquiry.has_summarised.get())
+    }
+
     fn compile<'a>(&'a self, inquiry: &'a Inquiry<'a>) -> Result<Sieve> {
         let mut compiler = Compiler::new(&self.text, inquiry);
         compiler.this_table_only = true;

@@ -41,6 +41,12 @@ impl From<Covariance> for StandardErrors {
 }
 
 impl GlmBuilder {
+    /// Refuses options that no rows could suit.
+    pub(super) fn check_for_parts(&self) -> Result<()> {
+        self.method.check_plain("a fit to rows that are not in memory")?;
+        self.settings().map(drop)
+    }
+
     /// Fits a formula to rows that are held in [`Parts`], which has an example. The model is the one
     /// that [`fit_formula`](Self::fit_formula) gives, but for its list of the rows used.
     ///
@@ -52,8 +58,7 @@ impl GlmBuilder {
         parts: &dyn Parts,
         errors: impl Into<StandardErrors>,
     ) -> Result<Model> {
-        self.method.check_plain("a fit to rows that are not in memory")?;
-        self.settings()?;
+        self.check_for_parts()?;
         let (formula, errors) = (formula.into(), errors.into());
         let formula = if self.intercept { formula } else { formula.without_intercept() };
         let formula = match &errors {

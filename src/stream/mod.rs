@@ -4,18 +4,33 @@
 //! as [`Parts`], adds them to a [`Tally`] a batch at a time, and merges the tallies. Both can be
 //! turned into bytes, so the rows may be on other machines.
 //! [`GlmBuilder::fit_parts`](crate::GlmBuilder::fit_parts) does the rest.
+//!
+//! On one machine, a `Spool` holds the rows of `Files` or of any other `BatchSource` on disk, and
+//! `GlmBuilder::fit_stream` fits them in one call.
 
 mod census;
 mod checksum;
 mod clusters;
+#[cfg(feature = "csv")]
+mod files;
 mod fit;
 mod job;
 mod passes;
+#[cfg(feature = "csv")]
+mod source;
+#[cfg(feature = "csv")]
+mod spool;
 mod task;
 
 pub use clusters::group_hashes;
 pub use fit::StandardErrors;
 pub use task::{Tally, Task};
+#[cfg(feature = "csv")]
+pub use {
+    files::Files,
+    source::{BatchSource, Batches, Wanted},
+    spool::{Progress, Spool},
+};
 
 use crate::error::Result;
 use crate::table::Table;

@@ -16,7 +16,9 @@ use super::factor::Dictionary;
 use super::{Column, DecimalMark, Factor, MISSING, Table, TableError};
 use crate::error::Result;
 
+/// A batch has this many rows, or fewer if it would have more cells than this.
 const BATCH_ROWS: usize = 1 << 16;
+const BATCH_CELLS: usize = 1 << 22;
 
 impl Table {
     /// Joins record batches of one schema.
@@ -39,15 +41,19 @@ impl Table {
         read_parquet(path.as_ref(), is_among(names))
     }
 
-    /// As [`read_parquet_columns`](Self::read_parquet_columns), a batch of rows at a time. Each
-    /// batch numbers its rows from the top of the file.
+    /// The named columns of a Parquet file, or all, a batch of rows at a time. Each batch numbers
+    /// its rows from the top of the file, and a file with no rows gives one empty batch.
     pub fn parquet_batches(
         path: &Path,
-        names: &[String],
+        names: Option<&[String]>,
     ) -> Result<impl Iterator<Item = Result<Self>> + use<>> {
-        let (reader, unread) = open_parquet(path, is_among(names))?;
+        let is_named = names.map(is_among);
+        let (reader, unread) =
+            open_parquet(path, |name| is_named.as_ref().is_none_or(|is| is(name)))?;
         let (schema, mut earlier) = (reader.schema(), 0);
-        Ok(reader.map(move |batch| {
+        let mut reader = reader.peekable();
+        let empty = reader.peek().is_none().then(|| Ok(RecordBatch::new_empty(schema.clone())));
+        Ok(reader.chain(empty).map(move |batch| {
             let mut table = join(&schema, [batch].into_iter(), "Parquet")?.numbered_after(earlier);
             earlier += table.rows;
             table.unread = unread.clone();
@@ -79,8 +85,9 @@ fn open_parquet(
     let fields = builder.schema().fields().clone();
     let (read, unread): (Vec<_>, Vec<_>) =
         (0..fields.len()).partition(|&field| wanted(fields[field].name()));
+    let batch_rows = (BATCH_CELLS / read.len().max(1)).clamp(1, BATCH_ROWS);
     let mask = ProjectionMask::roots(builder.parquet_schema(), read);
-    let builder = builder.with_projection(mask).with_batch_size(BATCH_ROWS);
+    let builder = builder.with_projection(mask).with_batch_size(batch_rows);
     let reader = builder.build().map_err(refusal("Parquet"))?;
     Ok((reader, unread.into_iter().map(|field| fields[field].name().clone()).collect()))
 }

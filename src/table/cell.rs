@@ -12,6 +12,13 @@ pub enum DecimalMark {
     Comma,
 }
 
+#[cfg(feature = "csv")]
+impl DecimalMark {
+    pub(super) fn byte(self) -> u8 {
+        if self == Self::Point { b'.' } else { b',' }
+    }
+}
+
 /// Only these are missing among text, so that a level such as `None` survives.
 #[cfg(feature = "csv")]
 pub(super) fn is_missing_text(cell: &str) -> bool {

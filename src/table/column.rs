@@ -158,27 +158,11 @@ impl Column {
     }
 
     pub(super) fn declared(factor: Factor) -> Self {
-        Self(Cells::Text(Factor { declared: true, ..factor }))
+        Self(Cells::Text(Factor { declared: true, untyped: false, ..factor }))
     }
 
-    /// Text of no stated type is numeric or boolean if every cell is, and stays text otherwise.
-    pub(super) fn guessed(mut factor: Factor) -> Self {
-        let present: Vec<usize> = (0..factor.levels.len())
-            .filter(|&level| !cell::is_missing_number(&factor.levels[level]))
-            .collect();
-        if present.is_empty() && !factor.levels.is_empty() {
-            return Self(Cells::Text(factor));
-        }
-        let numbers = factor.parse(|level| cell::number(level, factor.decimal));
-        let boolean = numbers.is_err();
-        let Ok(values) = numbers.or_else(|_| factor.parse(cell::boolean)) else {
-            return Self(Cells::Text(factor));
-        };
-        let spelt = boolean
-            || factor.levels.iter().any(|level| cell::is_code(level.as_bytes()))
-            || cell::twins(&factor.levels, factor.decimal).is_some();
-        factor.keep_levels(&present);
-        Self(Cells::Values { values, boolean, typed: spelt.then_some(factor) })
+    pub(super) fn has_stray_cell(&self) -> bool {
+        matches!(&self.0, Cells::Text(factor) if factor.census(|row| row).stray_cell().is_some())
     }
 
     /// Whether these are numbers spelt as codes, such as `01`, or `1.10` beside `1.1`.
@@ -214,7 +198,7 @@ impl Column {
         }
     }
 
-    pub(super) fn converted(&self, kind: ColumnType) -> Result<Self, usize> {
+    pub(crate) fn converted(&self, kind: ColumnType) -> Result<Self, usize> {
         if kind == ColumnType::Categorical {
             return Ok(Self::declared(self.to_factor().into_owned()));
         }
@@ -222,17 +206,13 @@ impl Column {
         Ok(Self::from_values(self.to_values(boolean)?.into_owned(), boolean))
     }
 
-    pub(super) fn take(&self, rows: &[usize]) -> Self {
+    pub(crate) fn take(&self, rows: &[usize]) -> Self {
         match &self.0 {
             Cells::Values { values, boolean, typed } => Self(Cells::Values {
                 values: rows.iter().map(|&row| values[row]).collect(),
                 boolean: *boolean,
                 typed: typed.as_ref().map(|factor| factor.take(rows)),
             }),
-            // Numbers that were text only for a stray cell are numbers again once its row has gone.
-            Cells::Text(factor) if factor.census(|row| row).stray_cell().is_some() => {
-                Self::guessed(factor.take(rows))
-            }
             Cells::Text(factor) => Self(Cells::Text(factor.take(rows))),
         }
     }

@@ -13,6 +13,33 @@ pub enum TableError {
     #[error("cannot read {}: {cause}", quoted(name))]
     Io { name: String, cause: std::io::Error },
 
+    /// Something is wrong in one of several files.
+    #[error("in {}: {cause}", crate::text::printable(name))]
+    InFile { name: String, cause: Box<crate::Error> },
+
+    /// A file or folder was written to after it was opened.
+    #[error("{} changed while it was being read", crate::text::printable(name))]
+    Changed { name: String },
+
+    /// A batch has other columns than the first.
+    #[error(
+        "column {} is {}", quoted(column),
+        if *is_extra { "here, but not in the earlier data" } else { "in the earlier data, but not here" }
+    )]
+    OtherColumns { column: String, is_extra: bool },
+
+    /// A column's type differs from batch to batch.
+    #[error("column {} is {found} from row {row}, but {expected} in other data", quoted(column))]
+    OtherType { column: String, row: usize, found: ColumnType, expected: ColumnType },
+
+    /// A pipe would have to be read again, for the spelling of cells that were taken as numbers.
+    #[error(
+        "column {} starts with numbers but has text or codes further down, and a pipe cannot be \
+         read twice; give the column a type, or use a file",
+        quoted(column)
+    )]
+    ReadOnce { column: String },
+
     /// The source is not a table in the format that was expected.
     #[error("cannot read the data as {format}: {reason}")]
     Format { format: &'static str, reason: String },
@@ -62,9 +89,9 @@ pub enum TableError {
 
     /// A column of numbers or booleans has a cell that is neither one nor missing.
     #[error(
-        "column {name} looks {expected}, but row {row} holds {}; correct the cell, \
+        "column {name} looks {expected}, but row {row} holds {}; {}correct the cell, \
          name it as a missing value, or write factor() around {name} if these are categories",
-        quoted(cell), name = quoted(column)
+        quoted(cell), mark_advice(cell), name = quoted(column)
     )]
     StrayCell { column: String, row: usize, cell: String, expected: ColumnType },
 
@@ -125,9 +152,14 @@ pub enum TableError {
     UnusedReference { column: String, level: String },
 }
 
+fn mark_advice(cell: &str) -> &'static str {
+    let is_number = cell.replacen(',', ".", 1).parse::<f64>().is_ok();
+    if is_number { "set the decimal mark if that is a fraction, " } else { "" }
+}
+
 impl TableError {
     #[cfg(any(feature = "csv", feature = "parquet"))]
-    pub(super) fn io(path: &std::path::Path, cause: std::io::Error) -> Self {
+    pub(crate) fn io(path: &std::path::Path, cause: std::io::Error) -> Self {
         Self::Io { name: path.display().to_string(), cause }
     }
 }

@@ -17,6 +17,8 @@ pub(crate) struct Factor {
     pub ordered: bool,
     /// The first level was chosen by name, so no other may take its place.
     pub named_reference: bool,
+    /// These are one batch of a file's cells, whose type depends on the other batches too.
+    pub untyped: bool,
     /// Former levels, each with the level that it was lumped into.
     pub lumped: Vec<(String, String)>,
     /// How to read the levels as numbers.

@@ -108,7 +108,11 @@ impl Table {
         Ok(())
     }
 
-    fn level_totals(&self, factor: &Factor, weights: Option<&str>) -> Result<Vec<f64>, TableError> {
+    pub(crate) fn level_totals(
+        &self,
+        factor: &Factor,
+        weights: Option<&str>,
+    ) -> Result<Vec<f64>, TableError> {
         let Some(name) = weights else { return Ok(factor.totals(|_| 1.0)) };
         let weights = self.numbers(name)?;
         Ok(factor.totals(|row| if weights[row].is_nan() { 0.0 } else { weights[row] }))

@@ -2,6 +2,8 @@
 
 #[cfg(feature = "parquet")]
 mod arrow;
+#[cfg(feature = "csv")]
+mod batch;
 pub(crate) mod cell;
 mod census;
 mod column;
@@ -10,8 +12,11 @@ mod csv;
 mod doubt;
 mod error;
 mod factor;
+mod guess;
 mod levels;
 pub(crate) mod names;
+#[cfg(feature = "csv")]
+mod packed;
 
 #[cfg(feature = "csv")]
 pub use self::csv::{CsvBatches, CsvOptions};
@@ -20,6 +25,8 @@ pub(crate) use census::{Census, MAX_LEVELS};
 pub use column::{Column, ColumnType, Value};
 pub use error::TableError;
 pub(crate) use factor::{Factor, MISSING};
+#[cfg(feature = "csv")]
+pub(crate) use {batch::Recoding, guess::Guess};
 
 use std::borrow::Cow;
 
@@ -48,6 +55,7 @@ pub struct Table {
     origin: Origin,
     /// The file's other columns, which a misspelt name may have meant.
     unread: Vec<String>,
+    file: Option<std::sync::Arc<str>>,
 }
 
 /// Where the rows were in the source, so that messages still point there.
@@ -123,12 +131,25 @@ impl Table {
     #[must_use]
     pub fn filter(&self, mut keep: impl FnMut(usize) -> bool) -> Self {
         let rows: Vec<usize> = (0..self.rows).filter(|&row| keep(row)).collect();
+        let mut table = self.take(&rows);
+        for (taken, whole) in table.columns.iter_mut().zip(&self.columns) {
+            // Numbers that were text only for a stray cell are numbers again once its row has gone.
+            if whole.has_stray_cell() && !rows.is_empty() {
+                *taken = Column::guessed(taken.to_factor().into_owned());
+            }
+        }
+        table
+    }
+
+    /// Some rows, with each column's type unchanged.
+    pub(crate) fn take(&self, rows: &[usize]) -> Self {
         Self {
             names: self.names.clone(),
-            columns: self.columns.iter().map(|column| column.take(&rows)).collect(),
+            columns: self.columns.iter().map(|column| column.take(rows)).collect(),
             rows: rows.len(),
             origin: Origin::Numbers(rows.iter().map(|&row| self.row_number(row)).collect()),
             unread: self.unread.clone(),
+            file: self.file.clone(),
         }
     }
 

@@ -2,4 +2,5 @@
 #![cfg(feature = "csv")]
 
 mod parts;
+mod spool;
 mod support;

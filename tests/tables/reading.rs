@@ -216,7 +216,45 @@ fn two_spellings_of_a_number_are_two_codes() {
     let formula = Formula::new("y ~ factor(g)");
     let table = CsvOptions::new().codes(formula.codes().unwrap()).read(late.as_bytes()).unwrap();
     assert_eq!(column_names(formula, &table), ["factor(g)1.10", "factor(g)1.2"]);
-    assert_refused(csv(&late).set_levels("g", ["1.1", "1.10", "1.2"]), &["`1.10`", "one number"]);
+    let mut unwatched = CsvOptions::new().codes(["y"]).read(late.as_bytes()).unwrap();
+    assert_refused(unwatched.set_levels("g", ["1.1", "1.10", "1.2"]), &["`1.10`", "one number"]);
+}
+
+#[test]
+fn two_spellings_are_noticed_anywhere_in_a_file() {
+    let pairs = [("1.1", "1.10"), ("2.50", "2.5"), ("3", "3.0"), ("10", "1E1"), ("0.5", ".5")];
+    for ((first, second), rows) in pairs.into_iter().zip([9000, 2000, 2000, 2000, 2000]) {
+        let above = format!("1,{first},{}\n", "-".repeat(1000)).repeat(rows);
+        let table = csv(&format!("y,g,note\n{above}2,{second},\n3,20,\n"));
+        assert_eq!(column_names("y ~ g", &table), ["g"]);
+        assert_eq!(column_names("y ~ factor(g)", &table).len(), 2, "{first} and {second}");
+    }
+}
+
+#[test]
+fn one_column_that_may_be_a_list_settles_no_decimal_mark() {
+    for delimiter in [";", "\t"] {
+        let read = |text: &str| csv(&text.replace(';', delimiter));
+        let table = read("y;x;tags\n1;1,234;1,2\n2;2,345;2,3\n3;900;1,3\n");
+        assert_refused(Formula::new("y ~ x").frame(&table), &["`x`", "1,234", "decimal mark"]);
+        let table = read("y;x;z\n1,5;1,234;1,2\n2;2,345;2,3\n3;900;1,3\n");
+        assert_eq!(numbers(&table, "x"), [1.234, 2.345, 900.0]);
+    }
+    let table = csv("y;x;version;edition\n1,5;1.234;1.1;2\n2;2.345;1.2;3\n");
+    assert_refused(Formula::new("y ~ x").frame(&table), &["`x`", "1.234", "decimal mark"]);
+}
+
+#[test]
+fn a_title_may_fill_every_cell_with_words() {
+    for title in ["Claims report,Motor,Final", "Results,Results,Results", "Source:,survey,draft"] {
+        assert_eq!(csv(&format!("{title}\ny,x,g\n1,2,a\n3,4,b\n")).names(), ["y", "x", "g"]);
+    }
+    let names = |text: &str, wanted| {
+        CsvOptions::new().expecting([wanted]).read(text.as_bytes()).unwrap().names().to_vec()
+    };
+    assert_eq!(names("Claims,Motor\ny,x\n1,2\n3,4\n", "y"), ["y", "x"]);
+    assert_eq!(names("body mass,height\nkg,cm\n1,2\n3,4\n", "height"), ["body mass", "height"]);
+    assert_eq!(csv("mass,height\nkg,cm\n1,2\n3,4\n").names(), ["mass", "height"]);
 }
 
 #[test]

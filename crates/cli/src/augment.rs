@@ -7,7 +7,7 @@ use crate::failure::{Failure, Outcome};
 use crate::model_args::ModelArgs;
 use crate::output::warn;
 use crate::progress::Progress;
-use crate::sheet::Sheet;
+use crate::sheet::{write_header, write_rows};
 
 const EXAMPLES: &str = "\
 The output is CSV with a row for each row of the data: row, fitted, deviance_residual, \
@@ -73,12 +73,10 @@ pub fn run(mut args: Args) -> Outcome {
     model.fit().warnings().iter().for_each(warn);
 
     let names = columns.iter().map(|(name, _)| *name);
-    let mut sheet = Sheet::new(["row"].into_iter().chain(names).chain(["status"]))?;
-    for (row, prediction) in predictions.iter().enumerate() {
-        sheet.text(&table.row_number(row).to_string())?;
-        columns.iter().try_for_each(|(_, column)| sheet.number(column[row]))?;
-        sheet.text(prediction.status.name())?;
-        sheet.end_row()?;
-    }
-    sheet.finish()
+    write_header(["row"].into_iter().chain(names).chain(["status"]))?;
+    write_rows(predictions.len(), |index, row| {
+        row.word(&table.row_number(index).to_string());
+        columns.iter().for_each(|(_, column)| row.number(column[index]));
+        row.word(predictions[index].status.name());
+    })
 }

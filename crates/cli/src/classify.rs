@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use glmfit::classification::{Bins, Boundary, Calibration, Report, RocPoint};
+use glmfit::stream::Wanted;
 use glmfit::{Model, Table, printable};
 use serde::Serialize;
 
@@ -10,7 +11,7 @@ use crate::failure::Outcome;
 use crate::model_args::ModelArgs;
 use crate::output::{print, print_json, warn};
 use crate::progress::Progress;
-use crate::sheet::Sheet;
+use crate::sheet::{write_header, write_rows};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -80,7 +81,7 @@ impl TestArgs {
         let inputs = model.encoding().training_inputs().iter();
         let types: Vec<_> =
             inputs.map(|input| (input.name().into(), input.column_type())).collect();
-        args.source.with_data(path.clone()).read(Some(&[]), &types, &[])
+        args.source.with_data(path.clone()).read(&Wanted::only([""; 0]), &types)
     }
 }
 
@@ -140,18 +141,21 @@ fn write_labels(args: &Args, model: &Model, training: Table) -> Outcome {
     let mut tables = vec![training];
     if let Some(path) = &args.test.test {
         let source = args.model.source.with_data(path.clone());
-        tables = source.batches(model.encoding())?.collect::<Result<_, _>>()?;
+        tables.clear();
+        source.for_each_batch(model.encoding(), |batch| {
+            tables.push(batch);
+            Ok(())
+        })?;
     }
     let mut rows = Vec::new();
     for table in &tables {
         let classes = model.predict_class(table, args.threshold)?;
         rows.extend(classes.into_iter().zip(model.predict(table)?));
     }
-    let mut sheet = Sheet::new(["class", "probability"])?;
-    for (class, probability) in rows {
-        sheet.text(class.unwrap_or_default())?;
-        sheet.number(probability)?;
-        sheet.end_row()?;
-    }
-    sheet.finish()
+    write_header(["class", "probability"])?;
+    write_rows(rows.len(), |index, row| {
+        let (class, probability) = rows[index];
+        row.text(class.unwrap_or_default());
+        row.number(probability);
+    })
 }

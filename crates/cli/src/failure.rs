@@ -62,6 +62,10 @@ fn hint(error: &Error) -> Option<&'static str> {
     }
     let Error::Table(error) = error else { return None };
     Some(match error {
+        TableError::InFile { cause, .. } => hint(cause)?,
+        TableError::ReadOnce { .. } => {
+            "--type COLUMN=numeric or --type COLUMN=categorical does that"
+        }
         TableError::StrayCell { cell, expected: ColumnType::Numeric, .. }
         | TableError::WrongType { cell, expected: ColumnType::Numeric, .. }
             if cell.contains(|c: char| c.is_ascii_digit()) && cell.contains([',', '.']) =>

@@ -3,7 +3,6 @@
 use glmfit::inference::{Glance, Tidy};
 use serde::Serialize;
 
-use crate::classes;
 use crate::failure::Outcome;
 use crate::intervals::{Intervals, Method};
 use crate::model_args::ModelArgs;
@@ -13,6 +12,7 @@ use crate::progress::Progress;
 use crate::report::Report;
 use crate::robust::Robust;
 use crate::save::SaveArgs;
+use crate::{classes, stream};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -25,6 +25,8 @@ Examples:
         --family poisson --reference region
   Three classes:
     glmfit fit iris.csv 'Species ~ Sepal.Length' --family multinomial
+  A folder of files that is larger than memory:
+    glmfit fit trips/ 'late ~ distance + carrier' --family binomial --stream
   Some of the rows, from standard input, to JSON:
     zcat costs.csv.gz | glmfit fit - 'cost ~ .' --family gamma --link log --subset 'cost > 0' --json";
 
@@ -34,6 +36,10 @@ pub struct Args {
     /// Print JSON instead of the summary
     #[arg(long)]
     pub json: bool,
+
+    /// Fit in constant memory, through a temporary file in $TMPDIR. The answer is the same
+    #[arg(long)]
+    stream: bool,
 
     #[command(flatten)]
     pub model: ModelArgs,
@@ -57,6 +63,9 @@ pub struct Args {
 
 pub fn run(mut args: Args) -> Outcome {
     args.saving.check(&args.model.source)?;
+    if args.stream {
+        stream::check(&args)?;
+    }
     if let Some(lambda) = args.penalty {
         return penalised::run(lambda, &args);
     }
@@ -67,8 +76,13 @@ pub fn run(mut args: Args) -> Outcome {
     args.intervals.check(&args.robust)?;
     args.model.profiles_firth = args.intervals.interval != Some(Method::Wald);
     let progress = Progress::start();
-    let (table, model) = args.robust.fit(&args.model, &progress)?;
-    let tidy = args.intervals.tidy(&model, &table, &progress)?;
+    let (tidy, model) = if args.stream {
+        let model = stream::fit(&args, &progress)?;
+        (args.intervals.tidy_as_fitted(&model)?, model)
+    } else {
+        let (table, model) = args.robust.fit(&args.model, &progress)?;
+        (args.intervals.tidy(&model, &table, &progress)?, model)
+    };
     drop(progress);
     args.saving.save(&model)?;
     if args.json {

@@ -53,12 +53,19 @@ impl Intervals {
         let is_firth = model.fit().penalised_log_likelihood().is_some();
         let is_profile = self.interval.map_or(is_firth, |method| method == Method::Profile);
         // A Firth fit already has its limits at 95%.
-        let tidy = if is_profile && !(is_firth && self.level() == 0.95) {
-            progress.say("profiling the likelihood");
-            model.tidy_profile(table, self.level())?
-        } else {
-            model.tidy(self.level())?
-        };
-        Ok(if self.exponentiate { tidy.exponentiate() } else { tidy })
+        if !is_profile || (is_firth && self.level() == 0.95) {
+            return self.tidy_as_fitted(model);
+        }
+        progress.say("profiling the likelihood");
+        Ok(self.on_chosen_scale(model.tidy_profile(table, self.level())?))
+    }
+
+    /// With the limits that need no rows.
+    pub fn tidy_as_fitted(&self, model: &Model) -> Outcome<Tidy> {
+        Ok(self.on_chosen_scale(model.tidy(self.level())?))
+    }
+
+    fn on_chosen_scale(&self, tidy: Tidy) -> Tidy {
+        if self.exponentiate { tidy.exponentiate() } else { tidy }
     }
 }

@@ -24,6 +24,7 @@ mod save;
 mod shaping;
 mod sheet;
 mod source;
+mod stream;
 
 use std::process::ExitCode;
 

@@ -126,8 +126,14 @@ impl ModelArgs {
     /// Reads and prepares the columns that `formula` needs.
     pub fn table(&self, formula: &Formula, progress: &Progress) -> Outcome<Table> {
         progress.say("reading the data");
-        let weights = self.frequency.as_deref().or(self.weights.as_deref());
-        self.shaping.table(&self.source, formula, weights)
+        let mut table = self.source.read(&self.shaping.wanted(formula)?, &self.shaping.types)?;
+        self.shaping.apply(&mut table, self.level_weights())?;
+        Ok(table)
+    }
+
+    /// The column that measures the size of a level.
+    pub fn level_weights(&self) -> Option<&str> {
+        self.frequency.as_deref().or(self.weights.as_deref())
     }
 
     pub fn family(&self) -> Outcome<Family> {
@@ -196,17 +202,12 @@ impl ModelArgs {
 
     /// Reads the data and fits the model. The options are checked first, as reading may take long.
     pub fn fit(&self, progress: &Progress) -> Outcome<(Table, Model)> {
-        self.fit_requiring(&None, progress)
+        self.fit_formula(self.formula(), progress)
     }
 
-    /// As [`fit`](Self::fit), on the rows that have a value in one more column.
-    pub fn fit_requiring(
-        &self,
-        column: &Option<String>,
-        progress: &Progress,
-    ) -> Outcome<(Table, Model)> {
+    /// As [`fit`](Self::fit), for a formula that may require further columns.
+    pub fn fit_formula(&self, formula: Formula, progress: &Progress) -> Outcome<(Table, Model)> {
         let builder = self.builder(progress)?;
-        let formula = column.iter().fold(self.formula(), Formula::require);
         let table = self.table(&formula, progress)?;
         progress.say(format!("fitting {} rows", table.nrows()));
         let model = builder.fit_formula(formula, &table)?;

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use glmfit::{PredictOptions, Predictions, SavedModel, Table};
+use glmfit::{PredictOptions, Prediction, Predictions, SavedModel};
 
 use crate::failure::{Failure, Outcome};
-use crate::sheet::Sheet;
+use crate::sheet::{write_header, write_rows};
 use crate::source::Source;
 
 const EXAMPLES: &str = "\
@@ -55,16 +55,12 @@ pub fn run(args: &Args) -> Outcome {
     }
     let for_rates = args.rate.then(|| model.encoding().without_offset());
     // The header waits for the first batch, so that most refusals leave no output at all.
-    let mut sheet = None;
-    for table in args.source.batches(for_rates.as_ref().unwrap_or(model.encoding()))? {
-        let predictions = model.predictions(&table?, args.options())?;
-        let sheet = match &mut sheet {
-            Some(sheet) => sheet,
-            none => none.insert(Sheet::new(args.header(&model))?),
-        };
-        args.write(sheet, &predictions, model.classes().unwrap_or_default())?;
-    }
-    sheet.map_or_else(|| args.header_alone(&model), Ok)?.finish()
+    let mut header = Some(args.header(&model));
+    args.source.for_each_batch(for_rates.as_ref().unwrap_or(model.encoding()), |batch| {
+        let predictions = model.predictions(&batch, args.options()).map_err(|e| batch.locate(e))?;
+        header.take().map_or(Ok(()), write_header)?;
+        args.write(&predictions, model.classes().unwrap_or_default())
+    })
 }
 
 impl Args {
@@ -107,40 +103,26 @@ impl Args {
         header
     }
 
-    /// The options are checked even if there are no rows.
-    fn header_alone(&self, model: &SavedModel) -> Outcome<Sheet> {
-        let mut table = Table::new();
-        for input in model.inputs() {
-            // An input that is read in two ways is listed twice.
-            _ = table.add_column(input.name(), [0.0; 0]);
-        }
-        model.predictions(&table, self.options())?;
-        Sheet::new(self.header(model))
-    }
-
-    fn write(&self, sheet: &mut Sheet, predictions: &Predictions, classes: &[String]) -> Outcome {
+    fn write(&self, predictions: &Predictions, classes: &[String]) -> Outcome {
+        let is_wanted = self.columns().map(|(_, is_wanted)| is_wanted);
         match predictions {
-            Predictions::Means(rows) => rows.iter().try_for_each(|row| {
-                let (mean, link) = (
-                    [row.mean, row.std_error, row.conf_low, row.conf_high],
-                    [row.linear_predictor, row.link_std_error],
-                );
-                for (value, (_, is_wanted)) in mean.into_iter().chain(link).zip(self.columns()) {
-                    if is_wanted {
-                        sheet.number(value)?;
-                    }
-                }
-                sheet.text(row.status.name())?;
-                sheet.end_row()
+            Predictions::Means(means) => write_rows(means.len(), |index, row| {
+                let Prediction { mean, std_error, conf_low, conf_high, .. } = means[index];
+                let Prediction { linear_predictor, link_std_error, status, .. } = means[index];
+                let values =
+                    [mean, std_error, conf_low, conf_high, linear_predictor, link_std_error];
+                let wanted = values.into_iter().zip(is_wanted).filter(|(_, is_wanted)| *is_wanted);
+                wanted.for_each(|(value, _)| row.number(value));
+                row.word(status.name());
             }),
             Predictions::Classes { probabilities, statuses } => {
-                probabilities.rows().into_iter().zip(statuses).try_for_each(|(row, status)| {
-                    let most = row.fold(0.0, |most: f64, &next| most.max(next));
-                    let class = row.iter().position(|&probability| probability == most);
-                    sheet.text(class.map_or("", |class| &classes[class]))?;
-                    row.iter().try_for_each(|&probability| sheet.number(probability))?;
-                    sheet.text(status.name())?;
-                    sheet.end_row()
+                write_rows(statuses.len(), |index, row| {
+                    let each = probabilities.row(index);
+                    let most = each.fold(0.0, |most: f64, &next| most.max(next));
+                    let class = each.iter().position(|&probability| probability == most);
+                    row.text(class.map_or("", |class| &classes[class]));
+                    each.iter().for_each(|&probability| row.number(probability));
+                    row.word(statuses[index].name());
                 })
             }
         }

@@ -5,7 +5,8 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use glmfit::stream;
+use indicatif::{HumanCount, ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 const DELAY: Duration = Duration::from_secs(1);
 const TICK: Duration = Duration::from_millis(100);
@@ -18,7 +19,7 @@ pub struct Progress {
 
 impl Progress {
     pub fn start() -> Self {
-        let style = ProgressStyle::with_template("{spinner} {elapsed} {wide_msg}");
+        let style = ProgressStyle::with_template("{spinner} {elapsed} {prefix}{wide_msg}");
         let bar = ProgressBar::hidden().with_style(style.expect("the template is valid"));
         let (stop, stopped) = mpsc::channel();
         let shown = bar.clone();
@@ -38,6 +39,13 @@ impl Progress {
 
     pub fn say(&self, message: impl Into<Cow<'static, str>>) {
         self.bar.set_message(message);
+    }
+
+    /// Shows a pass over a stream, before whatever is said.
+    pub fn show_pass(&self, stream::Progress { pass, task, rows, total, .. }: stream::Progress) {
+        let of_total = total.map(|total| format!(" of {}", HumanCount(total as u64)));
+        let (rows, of_total) = (HumanCount(rows as u64), of_total.unwrap_or_default());
+        self.bar.set_prefix(format!("pass {pass}, {task}: {rows}{of_total} rows  "));
     }
 
     /// As `say`, for a callback to keep.

@@ -1,7 +1,8 @@
 //! The choice of covariance, for every subcommand that reports a standard error.
 
 use clap::ValueEnum;
-use glmfit::{Covariance, Model, Table};
+use glmfit::stream::StandardErrors;
+use glmfit::{Covariance, Formula, Model, Table};
 
 use crate::failure::Outcome;
 use crate::model_args::ModelArgs;
@@ -35,19 +36,32 @@ impl Robust {
     /// Reads the data and fits the model, with the chosen covariance. A row with no cluster is
     /// left out.
     pub fn fit(&self, args: &ModelArgs, progress: &Progress) -> Outcome<(Table, Model)> {
-        let (table, model) = args.fit_requiring(&self.cluster, progress)?;
+        let (table, model) = args.fit_formula(self.requiring(args.formula()), progress)?;
         let model = self.apply(model, &table)?;
         Ok((table, model))
     }
 
-    fn apply(&self, model: Model, table: &Table) -> glmfit::Result<Model> {
-        let kind = self.covariance.map(|kind| match kind {
+    /// The formula, with the column of clusters if there is one.
+    pub fn requiring(&self, formula: Formula) -> Formula {
+        self.cluster.iter().fold(formula, Formula::require)
+    }
+
+    pub fn standard_errors(&self) -> StandardErrors {
+        let unclustered = || self.kind().map(Into::into).unwrap_or_default();
+        self.cluster.clone().map_or_else(unclustered, StandardErrors::ClusteredBy)
+    }
+
+    fn kind(&self) -> Option<Covariance> {
+        self.covariance.map(|kind| match kind {
             Kind::Hc0 => Covariance::Hc0,
             Kind::Hc1 => Covariance::Hc1,
             Kind::Hc2 => Covariance::Hc2,
             Kind::Hc3 => Covariance::Hc3,
-        });
-        match (kind, &self.cluster) {
+        })
+    }
+
+    fn apply(&self, model: Model, table: &Table) -> glmfit::Result<Model> {
+        match (self.kind(), &self.cluster) {
             (Some(kind), _) => model.with_covariance(table, kind),
             (None, Some(column)) => model.with_clusters(table, column),
             (None, None) => Ok(model),

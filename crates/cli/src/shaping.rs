@@ -1,9 +1,9 @@
 //! What to do to a table between reading it and fitting to it.
 
-use glmfit::{ColumnType, Condition, Formula, Table};
+use glmfit::stream::{Spool, Wanted};
+use glmfit::{ColumnType, Condition, Formula, Result, Table};
 
 use crate::failure::{Failure, Outcome};
-use crate::source::Source;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Rows and columns")]
@@ -50,18 +50,52 @@ fn threshold(text: &str) -> Result<(String, f64), &'static str> {
     Ok((name, minimum.ok_or("N must be a positive number")?))
 }
 
+/// What the flags ask of rows, whether they are in memory or not.
+pub trait Rows {
+    /// Keeps some rows, and says how many.
+    fn keep(&mut self, condition: &str) -> Result<usize>;
+    fn order(&mut self, name: &str, levels: Vec<String>) -> Result<()>;
+    fn lump(&mut self, name: &str, minimum: f64, weights: Option<&str>) -> Result<()>;
+    fn refer(&mut self, name: &str, level: Option<&str>, weights: Option<&str>) -> Result<()>;
+}
+
+/// The two kinds have the same methods, but for how they take a subset.
+macro_rules! impl_rows {
+    ($kind:ty, |$rows:ident, $condition:ident| $subset:expr) => {
+        impl Rows for $kind {
+            fn keep(&mut self, $condition: &str) -> Result<usize> {
+                let $rows = self;
+                $subset;
+                Ok($rows.nrows())
+            }
+
+            fn order(&mut self, name: &str, levels: Vec<String>) -> Result<()> {
+                self.set_levels(name, levels)
+            }
+
+            fn lump(&mut self, name: &str, minimum: f64, weights: Option<&str>) -> Result<()> {
+                self.lump_rare(name, minimum, weights)
+            }
+
+            fn refer(&mut self, name: &str, to: Option<&str>, weights: Option<&str>) -> Result<()> {
+                match to {
+                    Some(level) => self.set_reference(name, level),
+                    None => self.set_reference_to_largest(name, weights),
+                }
+            }
+        }
+    };
+}
+
+impl_rows!(Table, |table, condition| *table = table.subset(condition)?);
+impl_rows!(Spool<'_>, |spool, condition| spool.subset(condition)?);
+
 impl Shaping {
-    /// Reads the columns that the formula and the flags use, and applies the flags. The column
-    /// `weights` measures the size of a level.
-    pub fn table(
-        &self,
-        source: &Source,
-        formula: &Formula,
-        weights: Option<&str>,
-    ) -> Outcome<Table> {
-        let mut columns = formula.columns()?;
+    /// The columns that the formula and the flags use.
+    pub fn wanted(&self, formula: &Formula) -> Outcome<Wanted> {
+        let wanted = Wanted::by(formula)?;
         let condition = self.subset.as_deref().map(Condition::parse).transpose()?;
-        if let Some(columns) = &mut columns {
+        if let Some(columns) = wanted.columns() {
             let used =
                 |name: &&str| columns.iter().any(|c| c.to_lowercase() == name.to_lowercase());
             if let Some(name) = self.factors().find(|name| !used(name)) {
@@ -70,31 +104,21 @@ impl Shaping {
                 );
                 return Err(Failure::usage(message));
             }
-            columns.extend(condition.iter().flat_map(Condition::columns).map(String::from));
         }
-        let mut codes = formula.codes()?;
-        let compared = condition.iter().flat_map(Condition::codes);
-        codes.extend(compared.chain(self.factors()).map(String::from));
-        let mut table = source.read(columns.as_deref(), &self.types, &codes)?;
-        if let Some(condition) = condition {
-            table = condition.select(&table)?;
-            if table.nrows() == 0 {
-                return Err(Failure::usage("no row meets the condition of --subset"));
-            }
+        let wanted = wanted.and_columns(condition.iter().flat_map(Condition::columns));
+        Ok(wanted.and_codes(condition.iter().flat_map(Condition::codes).chain(self.factors())))
+    }
+
+    /// Applies the flags. The column `weights` measures the size of a level.
+    pub fn apply(&self, rows: &mut dyn Rows, weights: Option<&str>) -> Outcome {
+        if let Some(condition) = &self.subset
+            && rows.keep(condition)? == 0
+        {
+            return Err(Failure::usage("no row meets the condition of --subset"));
         }
-        for (name, levels) in &self.levels {
-            table.set_levels(name, level_list(levels))?;
-        }
-        for (name, minimum) in &self.lump {
-            table.lump_rare(name, *minimum, weights)?;
-        }
-        for (name, level) in self.references() {
-            match level {
-                Some(level) => table.set_reference(name, level)?,
-                None => table.set_reference_to_largest(name, weights)?,
-            }
-        }
-        Ok(table)
+        self.levels.iter().try_for_each(|(name, levels)| rows.order(name, level_list(levels)))?;
+        self.lump.iter().try_for_each(|(name, minimum)| rows.lump(name, *minimum, weights))?;
+        Ok(self.references().try_for_each(|(name, level)| rows.refer(name, level, weights))?)
     }
 
     fn references(&self) -> impl Iterator<Item = (&str, Option<&str>)> {

@@ -1,58 +1,71 @@
 //! CSV on standard output, safe to open in a spreadsheet.
 
-use std::io::{self, StdoutLock};
+use std::io::{self, Write};
 
 use glmfit::printable;
+use rayon::prelude::*;
 
 use crate::failure::Outcome;
 
-/// Takes one cell at a time. Call [`finish`](Self::finish) after the last row.
-pub struct Sheet(csv::Writer<StdoutLock<'static>>);
+const ROWS_A_TASK: usize = 1 << 11;
+const TASKS_A_WRITE: usize = 32;
 
-impl Sheet {
-    pub fn new(header: impl IntoIterator<Item = impl AsRef<str>>) -> Outcome<Self> {
-        let writer =
-            csv::WriterBuilder::new().buffer_capacity(1 << 16).from_writer(io::stdout().lock());
-        let mut sheet = Self(writer);
-        header.into_iter().try_for_each(|name| sheet.text(name.as_ref()))?;
-        sheet.end_row()?;
-        Ok(sheet)
+/// Writes a row of names.
+pub fn write_header(names: impl IntoIterator<Item = impl AsRef<str>>) -> Outcome {
+    let mut row = Row(Vec::new());
+    names.into_iter().for_each(|name| row.text(name.as_ref()));
+    row.end();
+    Ok(io::stdout().write_all(&row.0)?)
+}
+
+/// Writes `count` rows, whose cells `fill` gives by the row's index, on all threads.
+pub fn write_rows(count: usize, fill: impl Fn(usize, &mut Row) + Sync) -> Outcome {
+    let spell = |&first: &usize| {
+        let mut row = Row(Vec::with_capacity(32 * ROWS_A_TASK));
+        for index in first..count.min(first + ROWS_A_TASK) {
+            fill(index, &mut row);
+            row.end();
+        }
+        row.0
+    };
+    for firsts in Vec::from_iter((0..count).step_by(ROWS_A_TASK)).chunks(TASKS_A_WRITE) {
+        let texts: Vec<_> = firsts.par_iter().map(spell).collect();
+        texts.iter().try_for_each(|text| io::stdout().write_all(text))?;
     }
+    Ok(io::stdout().flush()?)
+}
 
+/// Takes the cells of a row, of which there are at least two.
+pub struct Row(Vec<u8>);
+
+impl Row {
     /// The shortest digits that read back exactly. NaN is an empty cell.
-    pub fn number(&mut self, value: f64) -> Outcome {
+    pub fn number(&mut self, value: f64) {
         let mut digits = ryu::Buffer::new();
-        self.cell(if value.is_nan() { "" } else { digits.format(value) })
+        self.word(if value.is_nan() { "" } else { digits.format(value) });
     }
 
     /// Text that a spreadsheet would run as a formula gets an apostrophe before it.
-    pub fn text(&mut self, text: &str) -> Outcome {
-        let text = printable(text);
+    pub fn text(&mut self, text: &str) {
+        let mut text = printable(text);
         let is_number = || text.parse().is_ok_and(f64::is_finite);
         if text.trim_start().starts_with(['=', '+', '-', '@']) && !is_number() {
-            self.cell(&format!("'{text}"))
-        } else {
-            self.cell(&text)
+            text = format!("'{text}").into();
         }
+        if text.contains([',', '"']) {
+            text = format!("\"{}\"", text.replace('"', "\"\"")).into();
+        }
+        self.word(&text);
     }
 
-    pub fn end_row(&mut self) -> Outcome {
-        Ok(self.0.write_record(None::<&[u8]>).map_err(cause)?)
+    /// Text of our own, which needs no such care.
+    pub fn word(&mut self, word: &str) {
+        self.0.extend_from_slice(word.as_bytes());
+        self.0.push(b',');
     }
 
-    pub fn finish(mut self) -> Outcome {
-        Ok(self.0.flush()?)
-    }
-
-    fn cell(&mut self, text: &str) -> Outcome {
-        Ok(self.0.write_field(text).map_err(cause)?)
-    }
-}
-
-/// `csv`'s own conversion would hide a closed pipe.
-fn cause(error: csv::Error) -> io::Error {
-    match error.into_kind() {
-        csv::ErrorKind::Io(error) => error,
-        other => io::Error::other(format!("{other:?}")),
+    fn end(&mut self) {
+        self.0.pop();
+        self.0.push(b'\n');
     }
 }

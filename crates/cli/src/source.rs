@@ -1,19 +1,18 @@
 //! Where the data are, and how to read them.
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
-use glmfit::{ColumnType, CsvOptions, DecimalMark, Encoding, Table, TableError};
+use glmfit::stream::{BatchSource, Files, Wanted};
+use glmfit::{ColumnType, CsvOptions, DecimalMark, Encoding, Table};
 use same_file::Handle;
 
 use crate::failure::{Failure, Outcome};
 
-pub type Batches = Box<dyn Iterator<Item = glmfit::Result<Table>>>;
-
 #[derive(clap::Args)]
 pub struct Source {
-    /// A CSV, TSV or Parquet file, or - for CSV on standard input
+    /// A CSV, TSV or Parquet file, or - for CSV on standard input. `predict` and `fit --stream` also
+    /// take a folder of files
     pub data: PathBuf,
 
     /// A further word for a missing cell; may be repeated
@@ -64,24 +63,24 @@ impl Source {
         // Opening a named pipe would wait for its other end.
         let open = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok()).flatten();
         let Some(path) = output else { return Ok(()) };
-        let data = match self.data.to_str() {
-            Some("-") => Handle::stdin().ok(),
-            _ => open(&self.data),
-        };
-        if data.is_some() && data == open(path) {
+        let input = self.is_standard_input().then(|| Handle::stdin().ok());
+        let files = Files::open(&self.data).ok();
+        let mut data = input.into_iter().chain(files.iter().flat_map(Files::paths).map(open));
+        if let Some(target) = open(path)
+            && data.any(|file| file.as_ref() == Some(&target))
+        {
             let message = format!("writing {} would overwrite the data", path.display());
             return Err(Failure::usage(message));
         }
         Ok(())
     }
 
-    pub fn is_parquet(&self) -> bool {
-        let extension = self.data.extension().unwrap_or_default();
-        extension.eq_ignore_ascii_case("parquet") || extension.eq_ignore_ascii_case("pq")
+    fn is_standard_input(&self) -> bool {
+        self.data.to_str() == Some("-")
     }
 
     /// `options` with what the flags say about the text.
-    pub fn csv_options(&self, options: CsvOptions) -> CsvOptions {
+    fn csv_options(&self, options: CsvOptions) -> CsvOptions {
         let mut options = options.missing(&self.missing).keep_total_row(self.keep_total_row);
         if let Some(delimiter) = self.delimiter {
             options = options.delimiter(delimiter);
@@ -93,44 +92,52 @@ impl Source {
         }
     }
 
-    /// Reads the named columns, or all, gives some of them a type, and keeps the spelling of `codes`.
-    pub fn read(
-        &self,
-        columns: Option<&[String]>,
-        types: &[(String, ColumnType)],
-        codes: &[String],
-    ) -> Outcome<Table> {
-        if self.is_parquet() {
-            return self.read_parquet(columns, types);
+    /// Reads the wanted columns into memory, and gives some of them a type.
+    pub fn read(&self, wanted: &Wanted, types: &[(String, ColumnType)]) -> Outcome<Table> {
+        if self.data.is_dir() {
+            let message = "is a folder, which only `fit --stream` and `predict` can read";
+            return Err(Failure::usage(format!("{} {message}", self.data.display())));
         }
-        let options = CsvOptions::new().keep_empty_rows(self.keep_empty_rows).codes(codes);
-        let mut options = self.csv_options(options);
-        if let Some(columns) = columns {
-            options = options.columns(columns);
+        if Files::is_parquet(&self.data) {
+            return self.read_parquet(wanted.columns(), types);
         }
-        for (name, kind) in types {
-            options = options.column_type(name, *kind);
-        }
-        Ok(match self.data.to_str() {
-            Some("-") => options.read(std::io::stdin().lock())?,
-            _ => options.read_path(&self.data)?,
+        let options = self.csv_options(CsvOptions::new().keep_empty_rows(self.keep_empty_rows));
+        let typed =
+            |options: CsvOptions, (name, kind): &(String, _)| options.column_type(name, *kind);
+        let options = types.iter().fold(wanted.csv_options(options), typed);
+        Ok(match self.is_standard_input() {
+            true => options.read(std::io::stdin().lock())?,
+            false => options.read_path(&self.data)?,
         })
     }
 
-    /// Reads what `encoding` needs for a prediction, with its types, a batch of rows at a time.
-    pub fn batches(&self, encoding: &Encoding) -> Outcome<Batches> {
-        if self.is_parquet() {
+    /// The data as a source of batches, with a type for some columns.
+    pub fn files(&self, types: &[(String, ColumnType)]) -> Outcome<Files> {
+        let files = self.open()?.csv_options(self.csv_options(CsvOptions::new()));
+        Ok(types.iter().fold(files, |files, (name, kind)| files.column_type(name, *kind)))
+    }
+
+    /// Reads what `encoding` needs for a prediction, with its types. There is at least one batch.
+    pub fn for_each_batch(
+        &self,
+        encoding: &Encoding,
+        mut take: impl FnMut(Table) -> Outcome,
+    ) -> Outcome {
+        let options = self.csv_options(encoding.csv_options()).keep_total_row(true);
+        let files = self.open()?.csv_options(options);
+        let wanted = Wanted::only(encoding.inputs().iter().map(|input| input.name()));
+        files.batches(&wanted)?.try_for_each(|batch| take(batch?))
+    }
+
+    fn open(&self) -> Outcome<Files> {
+        if self.is_standard_input() {
+            return Ok(Files::standard_input());
+        }
+        let files = Files::open(&self.data)?;
+        if files.paths().any(Files::is_parquet) {
             self.check_parquet()?;
-            let names: Vec<_> = encoding.inputs().iter().map(|input| input.name().into()).collect();
-            return Ok(Box::new(Table::parquet_batches(&self.data, &names)?));
         }
-        let options = self.csv_options(encoding.csv_options());
-        if self.data.to_str() == Some("-") {
-            return Ok(Box::new(options.batches(std::io::stdin().lock())?));
-        }
-        let name = self.data.display().to_string();
-        let unreadable = |cause| glmfit::Error::from(TableError::Io { name, cause });
-        Ok(Box::new(options.batches(File::open(&self.data).map_err(unreadable)?)?))
+        Ok(files)
     }
 
     fn check_parquet(&self) -> Outcome {

@@ -23,12 +23,22 @@ pub(in crate::formula) struct Inquiry<'t> {
     /// How often a reply was wanted and not yet there.
     misses: Cell<usize>,
     rows: Option<usize>,
+    /// Whether a whole table has been asked for more than its levels.
+    pub has_summarised: Cell<bool>,
 }
 
 impl<'t> Inquiry<'t> {
     pub fn of_table(table: &'t Table) -> Self {
-        let (replies, pending, misses) = Default::default();
-        Self { table, is_whole: true, replies, pending, misses, rows: Some(table.nrows()) }
+        let (replies, pending, misses, has_summarised) = Default::default();
+        Self {
+            table,
+            is_whole: true,
+            replies,
+            pending,
+            misses,
+            rows: Some(table.nrows()),
+            has_summarised,
+        }
     }
 
     /// Repeats `work`, with the answers to what it last asked, until it has nothing more to ask.
@@ -45,7 +55,7 @@ impl<'t> Inquiry<'t> {
             let question = Question(inquiry.pending.take());
             let mut answer = ask(&question)?;
             if answer.replies.is_empty() {
-                answer = question.answer(&schema.filter(|_| false))?;
+                answer = question.answer(&schema.take(&[]))?;
             }
             Error::check_length("the answer", answer.replies.len(), question.0.len(), "question")?;
             inquiry.rows = Some(answer.rows);
@@ -81,6 +91,7 @@ impl<'t> Inquiry<'t> {
     fn ask(&self, query: Query) -> Result<Option<Reply>> {
         // Text is asked about at each mention, and so is worth keeping.
         if self.is_whole && !matches!(query, Query::Census(_)) {
+            self.has_summarised.set(true);
             return query.reply(self.table, true).map(Some);
         }
         let (key, mut replies) = (format!("{query:?}"), self.replies.borrow_mut());

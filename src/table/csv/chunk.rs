@@ -1,21 +1,25 @@
 //! Parsing one stretch of rows, on one thread.
 
+use std::ops::Range;
+
 use foldhash::HashMap;
 
+use super::grid::Grid;
 use super::missing::Missing;
-use super::records::{Record, Records, text};
-use super::word::Short;
+use super::records::text;
+use super::totals::is_total_label;
+use super::word::{plain_decimal, short_key};
 use crate::table::{ColumnType, DecimalMark, MISSING, cell};
 
 /// What to do with each row.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct Plan {
     pub delimiter: u8,
     /// The number of cells in a row.
     pub width: usize,
     pub missing: Missing,
     pub keep_empty_rows: bool,
-    /// See [`Records::empty_line`].
+    /// The byte that starts a line break, if an empty line is a row of one empty cell.
     pub empty_line: Option<u8>,
     pub columns: Vec<PlannedColumn>,
 }
@@ -28,6 +32,8 @@ pub(super) struct PlannedColumn {
     pub declared: Option<ColumnType>,
     pub as_numbers: bool,
     pub decimal: DecimalMark,
+    /// How its numbers have been written so far, if it is watched for two spellings of one.
+    pub styles: Option<Styles>,
 }
 
 pub(super) enum Part {
@@ -35,6 +41,7 @@ pub(super) enum Part {
     Numbers {
         values: Vec<f64>,
         stray: Option<(usize, String)>,
+        styles: Styles,
     },
     Text {
         codes: Vec<u32>,
@@ -42,32 +49,72 @@ pub(super) enum Part {
     },
 }
 
+/// The counts of decimal places that occur, and those that occur with a last zero, each as a bit.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Styles {
+    places: u64,
+    padded: u64,
+}
+
+impl Styles {
+    #[inline]
+    fn add(&mut self, places: usize, is_padded: bool) {
+        self.places |= 1 << places;
+        self.padded |= u64::from(is_padded) << places;
+    }
+
+    /// Programs write `1e+05`; but `1E1`, `+1`, `.5` and `1.` each have a plainer spelling.
+    fn add_spelling(&mut self, cell: &str, mark: DecimalMark) {
+        let digits = cell.trim_start_matches('-');
+        let (whole, fraction) = digits.split_once(char::from(mark.byte())).unwrap_or((digits, ""));
+        let is_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
+        if !whole.is_empty()
+            && is_digits(whole)
+            && is_digits(fraction)
+            && digits.len() != whole.len() + 1
+        {
+            self.add(fraction.len().min(62), fraction.ends_with('0'));
+        } else if !digits.trim_start_matches('+').contains(['+', '-']) {
+            self.merge(Self { places: 1, padded: 1 << 63 });
+        }
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        (self.places, self.padded) = (self.places | other.places, self.padded | other.padded);
+    }
+
+    /// Whether a number with a last zero could also be there with fewer places.
+    pub fn allows_twins(self) -> bool {
+        self.padded != 0 && self.places.trailing_zeros() < self.padded.ilog2()
+    }
+}
+
 /// A code for each different cell, as the file has it.
 #[derive(Default)]
 pub(super) struct Spellings {
     pub by_code: Vec<Box<[u8]>>,
-    short: HashMap<Short, u32>,
+    short: HashMap<u128, u32>,
     long: HashMap<Box<[u8]>, u32>,
 }
 
 impl Spellings {
     #[inline]
-    fn code(&mut self, record: Record<'_>, index: usize) -> u32 {
-        let short = record.short_cell(index);
+    fn code(&mut self, grid: &Grid<'_>, place: Range<usize>) -> u32 {
+        let short = short_key(&grid.text, place.clone());
         let known = match &short {
             Some(short) => self.short.get(short),
-            None => self.long.get(record.cell(index)),
+            None => self.long.get(&grid.text[place.clone()]),
         };
-        known.copied().unwrap_or_else(|| self.add(record.cell(index), short))
+        known.copied().unwrap_or_else(|| self.add(grid, place, short))
     }
 
     #[cold]
-    fn add(&mut self, cell: &[u8], short: Option<Short>) -> u32 {
+    fn add(&mut self, grid: &Grid<'_>, place: Range<usize>, short: Option<u128>) -> u32 {
         let code = self.by_code.len() as u32;
-        self.by_code.push(cell.into());
+        self.by_code.push(grid.cell(place.clone()).into());
         match short {
             Some(short) => self.short.insert(short, code),
-            None => self.long.insert(cell.into(), code),
+            None => self.long.insert(grid.text[place].into(), code),
         };
         code
     }
@@ -86,60 +133,59 @@ pub(super) struct Chunk {
 
 impl Plan {
     pub fn parse(&self, bytes: &[u8]) -> Chunk {
-        let capacity = bytes.len() / (4 * self.width);
+        let grid = Grid::new(bytes, self);
         let part = |column: &PlannedColumn| match column.as_numbers {
-            true => Part::Numbers { values: Vec::with_capacity(capacity), stray: None },
+            true => self.numbers(&grid, column),
             false => {
-                Part::Text { codes: Vec::with_capacity(capacity), spellings: Spellings::default() }
+                let mut spellings = Spellings::default();
+                let code = |row| spellings.code(&grid, grid.place(row, column.cell));
+                Part::Text { codes: (0..grid.rows).map(code).collect(), spellings }
             }
         };
-        let mut parts: Vec<Part> = self.columns.iter().map(part).collect();
-        let mut records = Records::new(bytes, self.delimiter);
-        records.empty_line = self.empty_line;
-        let (mut rows, mut ragged, mut ends_with_total_label) = (0, None, false);
-        while let Some(record) = records.next() {
-            if record.is_blank() && !(self.keep_empty_rows && record.len() == self.width) {
-                continue;
-            }
-            if record.len() != self.width {
-                ragged = Some(record.len());
+        let is_total = |row| is_total_label(&grid.cell(grid.place(row, 0)));
+        Chunk {
+            rows: grid.rows,
+            parts: self.columns.iter().map(part).collect(),
+            ragged: grid.ragged,
+            unfinished: grid.unfinished,
+            ends_with_total_label: grid.rows.checked_sub(1).is_some_and(is_total),
+        }
+    }
+
+    fn numbers(&self, grid: &Grid<'_>, column: &PlannedColumn) -> Part {
+        let (bytes, mark, is_plain) = (&*grid.text, column.decimal.byte(), self.missing.is_empty());
+        let (mut stray, mut styles, mut other_styles) =
+            (None, Styles::default(), Styles::default());
+        let mut values = vec![f64::NAN; grid.rows];
+        for (row, value) in values.iter_mut().enumerate() {
+            let place = grid.place(row, column.cell);
+            if is_plain && let Some(decimal) = plain_decimal(bytes, place.clone(), mark) {
+                styles.add(decimal.places, decimal.is_padded);
+                *value = decimal.value;
+            } else if let Some(number) =
+                self.number(&bytes[place.clone()], column, &mut other_styles)
+            {
+                *value = number;
+            } else {
+                stray = Some((row, text(&grid.cell(place)).into()));
                 break;
             }
-            for (column, part) in self.columns.iter().zip(&mut parts) {
-                self.push(record, column, part);
-            }
-            ends_with_total_label = is_total_label(record.cell(0));
-            rows += 1;
         }
-        let unfinished = records.unfinished.then_some(records.consumed);
-        Chunk { rows, parts, ragged, unfinished, ends_with_total_label }
+        styles.merge(other_styles);
+        Part::Numbers { values, stray, styles }
     }
 
-    #[inline]
-    fn push(&self, record: Record<'_>, column: &PlannedColumn, part: &mut Part) {
-        match part {
-            Part::Numbers { values, stray } => {
-                let short = record.short_cell(column.cell).filter(|_| self.missing.is_empty());
-                let cell = || record.cell(column.cell);
-                let value = (short.and_then(|short| short.number(column.decimal)))
-                    .or_else(|| self.number(cell(), column))
-                    .unwrap_or_else(|| {
-                        stray.get_or_insert_with(|| (values.len(), text(cell()).into()));
-                        f64::NAN
-                    });
-                values.push(value);
-            }
-            Part::Text { codes, spellings } => codes.push(spellings.code(record, column.cell)),
-        }
-    }
-
-    fn number(&self, cell: &[u8], column: &PlannedColumn) -> Option<f64> {
+    #[inline(never)]
+    fn number(&self, cell: &[u8], column: &PlannedColumn, styles: &mut Styles) -> Option<f64> {
         let cell = text(cell);
-        if self.missing.has_word(&cell) {
+        if cell::is_missing_text(&cell) || self.missing.has_word(&cell) {
             return Some(f64::NAN);
         }
         let keep_spelling = column.declared.is_none() && cell::is_code(cell.as_bytes());
         let value = cell::number(&cell, column.decimal).filter(|_| !keep_spelling)?;
+        if column.styles.is_some() && value.is_finite() {
+            styles.add_spelling(&cell, column.decimal);
+        }
         Some(if self.missing.has_number(value) { f64::NAN } else { value })
     }
 
@@ -157,11 +203,4 @@ impl Plan {
             || (by_value && self.missing.has_number_in(&label, column.decimal));
         if missing { MISSING } else { code_of(&label) }
     }
-}
-
-fn is_total_label(cell: &[u8]) -> bool {
-    let words: [&[u8]; 5] = [b"total", b"totals", b"total:", b"grand total", b"sum"];
-    // This runs on every row, and the first letter is easier to predict than the length.
-    matches!(cell.first().map(u8::to_ascii_lowercase), Some(b't' | b'g' | b's'))
-        && words.iter().any(|word| word.eq_ignore_ascii_case(cell))
 }

@@ -1,9 +1,12 @@
 //! What the first rows of a file say about the rest: its dialect, header and decimal mark.
 
-use super::CsvOptions;
-use super::records::{Records, text};
+use foldhash::HashSet;
+
+use super::records::{Records, is_break, text};
+use super::{CsvOptions, decimal};
 use crate::table::{DecimalMark, TableError, cell};
 
+const USUAL_DELIMITERS: [u8; 4] = *b",;\t|";
 /// How far down the header may be.
 const HEADER_SEARCH_ROWS: usize = 30;
 /// How many rows the sniffer scores, and the text that it sees unless they are very long.
@@ -14,9 +17,7 @@ const SAMPLE_ROWS: usize = 1000;
 
 pub(super) struct Layout {
     pub delimiter: u8,
-    decimal: DecimalMark,
-    /// Whether a column has a decimal comma only if its own cells show one.
-    marks_by_column: bool,
+    pub decimals: Vec<DecimalMark>,
     pub header: Vec<String>,
     /// Where the text below the header starts.
     pub body: usize,
@@ -26,78 +27,92 @@ pub(super) struct Layout {
 
 impl Layout {
     pub fn of(start: &[u8], options: &CsvOptions) -> Result<Self, TableError> {
-        let refusal = |reason: &str| TableError::Format { format: "CSV", reason: reason.into() };
         if start.trim_ascii().is_empty() {
             return Err(refusal("it is empty"));
         }
-        let first_line = start.trim_ascii_start().split(|b| b"\r\n".contains(b)).next();
+        let first_line = start.trim_ascii_start().split(is_break).next();
         let first_line = first_line.unwrap_or_default();
         if first_line.contains(&0) {
             return Err(refusal("it is not UTF-8 text, nor UTF-16 with a byte-order mark"));
         }
-        let mut sniffer = csv_nose::Sniffer::new();
-        sniffer.sample_size(csv_nose::SampleSize::Records(SNIFFED_ROWS));
-        if let Some(delimiter) = options.delimiter {
-            sniffer.delimiter(delimiter);
-        }
-        let sniffed = (sniffer.sniff_bytes(whole_lines(start)))
-            .map_err(|error| refusal(&error.to_string()))?;
-        // In a file of one column, the slashes of dates or the spaces of names are not delimiters.
-        let (delimiter, width) = match sniffed.dialect.delimiter {
-            _ if is_column_of_decimal_commas(start, options) => (b'\t', 1),
-            usual @ (b',' | b';' | b'\t' | b'|') => (usual, sniffed.num_fields),
-            other if options.delimiter.is_some() || first_line.contains(&other) => {
-                (other, sniffed.num_fields)
-            }
-            _ => (b',', 1),
+        let (delimiter, width) = match plain_rectangle(start, first_line, options) {
+            Some(shape) => shape,
+            None => sniff(start, first_line, options)?,
         };
 
         let (mut records, mut rows, mut ends) = (Records::new(start, delimiter), vec![], vec![]);
         while let Some(record) = records.next().filter(|_| rows.len() < SAMPLE_ROWS) {
             if !record.is_blank() {
-                rows.push((0..record.len()).map(|at| text(record.cell(at)).into()).collect());
+                rows.push(record.cells().map(|cell| text(cell).into()).collect());
                 ends.push(records.consumed);
             }
         }
         let at = header_row(&rows, width).ok_or_else(|| refusal("it has no header"))?;
+        let at = at + usize::from(is_full_title(&rows[at..], options));
         let sample = rows.split_off(at + 1);
-        let decimal =
-            options.decimal.unwrap_or_else(|| decimal_mark(sample.iter().flatten(), delimiter));
-        let marks_by_column = options.decimal.is_none() && delimiter == b',';
         let (header, body) = (rows.swap_remove(at), ends[at]);
-        Ok(Self { delimiter, decimal, marks_by_column, header, body, sample })
+        let mut layout = Self { delimiter, decimals: Vec::new(), header, body, sample };
+        let columns = 0..layout.header.len();
+        layout.decimals = match options.decimal {
+            Some(mark) => vec![mark; columns.len()],
+            None => decimal::marks(columns.map(|column| layout.cells(column)), delimiter),
+        };
+        Ok(layout)
     }
 
     /// The first cells of a column.
     pub fn cells(&self, column: usize) -> impl Iterator<Item = &String> + Clone {
         self.sample.iter().filter_map(move |row| row.get(column))
     }
+}
 
-    /// Decimal commas are unusual between commas, so there a list such as `"1,2"` in one column
-    /// must not turn `"1,234"` in another into a fraction.
-    pub fn decimal_of(&self, column: usize) -> DecimalMark {
-        match self.decimal {
-            DecimalMark::Comma if self.marks_by_column => {
-                decimal_mark(self.cells(column), self.delimiter)
-            }
-            mark => mark,
-        }
+fn refusal(reason: &str) -> TableError {
+    TableError::Format { format: "CSV", reason: reason.into() }
+}
+
+/// The delimiter and the width, if the first line offers just one delimiter and the rows agree.
+/// There is then nothing for the sniffer to choose, and it takes longer to start than most files do to read.
+fn plain_rectangle(start: &[u8], first_line: &[u8], options: &CsvOptions) -> Option<(u8, usize)> {
+    let mut offered = USUAL_DELIMITERS.into_iter().filter(|usual| first_line.contains(usual));
+    let delimiter = options.delimiter.or(offered.next().filter(|_| offered.next().is_none()))?;
+    let mut records = Records::new(start, delimiter);
+    let width = records.next()?.len();
+    let mut widths = std::iter::from_fn(|| Some(records.next()?.len())).take(SNIFFED_ROWS);
+    (width > 1 && widths.all(|other| other == width)).then_some((delimiter, width))
+}
+
+fn sniff(start: &[u8], first_line: &[u8], options: &CsvOptions) -> Result<(u8, usize), TableError> {
+    let mut sniffer = csv_nose::Sniffer::new();
+    sniffer.sample_size(csv_nose::SampleSize::Records(SNIFFED_ROWS));
+    if let Some(delimiter) = options.delimiter {
+        sniffer.delimiter(delimiter);
     }
+    let sniffed = sniffer.sniff_bytes(whole_lines(start)).map_err(|e| refusal(&e.to_string()))?;
+    // In a file of one column, the slashes of dates or the spaces of names are not delimiters.
+    let delimiter = sniffed.dialect.delimiter;
+    let is_delimiter = USUAL_DELIMITERS.contains(&delimiter)
+        || options.delimiter.is_some()
+        || first_line.contains(&delimiter);
+    Ok(match is_delimiter {
+        _ if is_column_of_decimal_commas(start, options) => (b'\t', 1),
+        true => (delimiter, sniffed.num_fields),
+        false => (b',', 1),
+    })
 }
 
 /// The lines for the sniffer. It marks down a table of over 100 columns, so that a last row cut
 /// short is enough to lose it the delimiter.
 fn whole_lines(start: &[u8]) -> &[u8] {
-    let ends = (1..=start.len()).filter(|&end| b"\r\n".contains(&start[end - 1]));
+    let ends = (1..=start.len()).filter(|&end| is_break(&start[end - 1]));
     let within = ends.enumerate().take_while(|&(line, end)| line < 8 || end <= SNIFFED_BYTES);
     &start[..within.last().map_or(start.len(), |(_, end)| end)]
 }
 
 /// Whether the first line is a lone name, and the first comma below it is inside a lone number.
 fn is_column_of_decimal_commas(start: &[u8], options: &CsvOptions) -> bool {
-    let lines = start.trim_ascii_start().split(|byte| b"\r\n".contains(byte));
+    let lines = start.trim_ascii_start().split(is_break);
     let mut lines = lines.filter(|line| !line.is_empty()).take(SAMPLE_ROWS);
-    let has_delimiter = |line: &&[u8]| line.iter().any(|byte| b",;\t|".contains(byte));
+    let has_delimiter = |line: &&[u8]| line.iter().any(|byte| USUAL_DELIMITERS.contains(byte));
     let is_number = |line| cell::number(&text(line), DecimalMark::Comma).is_some();
     options.delimiter.is_none()
         && options.decimal != Some(DecimalMark::Point)
@@ -110,15 +125,15 @@ fn is_column_of_decimal_commas(start: &[u8], options: &CsvOptions) -> bool {
 /// towards fullness, since R leaves it empty above row names.
 fn header_row(rows: &[Vec<String>], width: usize) -> Option<usize> {
     let filled = |row: &[String]| row[1..].iter().filter(|cell| !cell.is_empty()).count();
-    let is_number = |cell: &String| cell.replacen(',', ".", 1).parse::<f64>().is_ok();
-    let has_number = |row: &[String]| row.iter().any(is_number);
+    let has_number = |row: &[String]| row.iter().any(|cell| is_number(cell));
     let is_comment = |row: &[String]| row[0].starts_with('#') && row.len() != width;
     let mut candidates =
         (rows.iter().enumerate()).skip_while(|(_, row)| is_comment(row)).take(HEADER_SEARCH_ROWS);
     let (mut header, mut names) = candidates.next()?;
     for (at, row) in candidates.filter(|(_, row)| row.len() == width) {
         let bare_title = filled(names) == 0 && !names[0].is_empty();
-        let has_names = if bare_title { !row.iter().all(is_number) } else { !has_number(row) };
+        let has_names =
+            if bare_title { !row.iter().all(|cell| is_number(cell)) } else { !has_number(row) };
         let below_dated_title = at == header + 1
             && has_number(names)
             && row.iter().all(|cell| !is_number(cell) && !cell::is_missing_number(cell))
@@ -130,22 +145,38 @@ fn header_row(rows: &[Vec<String>], width: usize) -> Option<usize> {
     Some(header)
 }
 
-/// The mark that more cells show beyond doubt. `1,234` shows nothing, as it may be grouped digits.
-///
-/// Where semicolons are the custom, so is `1.234` for a thousand and more. If no cell settles that,
-/// choosing the comma makes such cells strays, which the user is asked about.
-fn decimal_mark<'a>(cells: impl Iterator<Item = &'a String> + Clone, delimiter: u8) -> DecimalMark {
-    let count = |sign: char, mark: DecimalMark, doubtful: bool| {
-        let shows = |cell: &&String| {
-            cell.trim_start_matches('-').split_once(sign).is_some_and(|(whole, fraction)| {
-                let grouped = fraction.len() == 3 && matches!(whole.len(), 1..=3) && whole != "0";
-                grouped == doubtful && cell::number(cell, mark).is_some_and(f64::is_finite)
-            })
-        };
-        cells.clone().filter(shows).count()
+fn is_number(cell: &str) -> bool {
+    cell.replacen(',', ".", 1).parse::<f64>().is_ok()
+}
+
+/// Whether the first row is a title though it is as full as the second, which must be names with
+/// numbers below them. It might instead be names above a row of units, so the names that were asked
+/// for decide. Failing those, a title repeats a cell, or has phrases where the names are single words.
+fn is_full_title(rows: &[Vec<String>], options: &CsvOptions) -> bool {
+    let [first, second, below @ ..] = rows else { return false };
+    let column = |at: usize| below.iter().filter_map(move |row| row.get(at));
+    let is_name = |(at, cell): (usize, &String)| {
+        !is_number(cell) && (cell.is_empty() || column(at).all(|other| other != cell))
     };
-    let points = count('.', DecimalMark::Point, false);
-    let by_comma = count(',', DecimalMark::Comma, false) > points
-        || (delimiter == b';' && points == 0 && count('.', DecimalMark::Point, true) > 0);
-    if by_comma { DecimalMark::Comma } else { DecimalMark::Point }
+    let has_numbers =
+        |at: usize| !cell::is_missing_number(&second[at]) && column(at).any(|cell| is_number(cell));
+    if second.len() != first.len()
+        || !second.iter().enumerate().all(is_name)
+        || !(0..second.len()).any(has_numbers)
+    {
+        return false;
+    }
+    let typed = options.types.iter().map(|(name, _)| name);
+    let asked = options.columns.iter().flatten().chain(typed).chain(&options.expected);
+    let asked: HashSet<String> = asked.map(|name| name.to_lowercase()).collect();
+    let found =
+        |row: &[String]| row.iter().filter(|cell| asked.contains(&cell.to_lowercase())).count();
+    if found(first) + found(second) > 0 {
+        return found(second) > found(first);
+    }
+    let repeats = |row: &[String]| row.iter().collect::<HashSet<_>>().len() < row.len();
+    let is_word = |cell: &String| cell.chars().all(|c| c.is_alphanumeric() || "._".contains(c));
+    !repeats(second)
+        && (repeats(first)
+            || (second.iter().all(is_word) && first.iter().any(|cell| cell.contains([' ', ':']))))
 }

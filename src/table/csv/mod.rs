@@ -1,10 +1,13 @@
 //! Delimited text: CSV, TSV and their kin.
 
 mod chunk;
+mod decimal;
+mod grid;
 mod layout;
 mod missing;
 mod records;
 mod scanner;
+mod totals;
 mod word;
 
 use std::fs::File;
@@ -15,6 +18,7 @@ use super::{ColumnType, DecimalMark, Table, TableError};
 use crate::error::Result;
 use missing::Missing;
 use scanner::Scanner;
+use totals::Totals;
 
 impl Table {
     /// Reads a CSV or TSV file, working out its dialect and its columns' types.
@@ -43,11 +47,14 @@ pub struct CsvOptions {
     delimiter: Option<u8>,
     decimal: Option<DecimalMark>,
     missing: Missing,
-    codes: Vec<String>,
+    codes: Option<Vec<String>>,
     types: Vec<(String, ColumnType)>,
     columns: Option<Vec<String>>,
     keep_empty_rows: bool,
     keep_total_row: bool,
+    /// Batches leave the types of their text to whoever sees them all.
+    pub(crate) untyped: bool,
+    expected: Vec<String>,
 }
 
 impl CsvOptions {
@@ -78,12 +85,12 @@ impl CsvOptions {
         self
     }
 
-    /// Columns whose numbers may be codes, such as [`Formula::codes`](crate::Formula::codes).
-    /// They stay numeric, but `1.1` and `1.10` are different levels or clusters wherever in the file
-    /// they are. In any other column, two such spellings must be within the first 1,000 rows.
+    /// Says which columns' numbers may be codes, such as [`Formula::codes`](crate::Formula::codes),
+    /// in which `1.1` and `1.10` are different levels or clusters. By default any column's may be,
+    /// which costs a second reading if its numbers are written in mixed styles.
     #[must_use]
     pub fn codes(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        self.codes.extend(names.into_iter().map(Into::into));
+        self.codes.get_or_insert_default().extend(names.into_iter().map(Into::into));
         self
     }
 
@@ -99,6 +106,14 @@ impl CsvOptions {
     #[must_use]
     pub fn columns(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.columns.get_or_insert_default().extend(names.into_iter().map(Into::into));
+        self
+    }
+
+    /// Names that tell the header from a title above it, as those of [`columns`](Self::columns) do,
+    /// without limiting what is read.
+    #[must_use]
+    pub fn expecting(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.expected.extend(names.into_iter().map(Into::into));
         self
     }
 
@@ -140,8 +155,11 @@ impl CsvOptions {
     /// A column with a [type](Self::column_type) has it in every batch; any other is typed batch by
     /// batch. Each batch has the levels that occur in it, and numbers its rows from the top of the
     /// file. An [`Encoding`](crate::Encoding) matches levels by name, so it codes all batches alike.
+    /// Text with no rows gives one empty batch.
     pub fn batches<R: Read>(&self, reader: R) -> Result<CsvBatches<R>> {
-        Ok(CsvBatches(Some(Scanner::new(reader, self)?)))
+        let totals = (self.untyped && !self.keep_total_row).then(Totals::default);
+        let scanner = Some(Scanner::new(reader, self)?);
+        Ok(CsvBatches { scanner, untyped: self.untyped, totals, is_first: true })
     }
 
     fn read_once(&self, mut reader: impl Read) -> Result<Table, TableError> {
@@ -162,35 +180,42 @@ impl CsvOptions {
             scanner = Scanner::new(open()?, self)?.with_plan_of(scanner);
             while scanner.advance()? {}
         }
-        let table = scanner.take_table()?;
-        let may_be_total = !self.keep_total_row && scanner.ends_with_total_label();
-        if may_be_total && table.columns.iter().any(ends_with_sum) {
-            return Err(TableError::TotalRow { row: table.rows });
+        let table = scanner.take_table(false)?;
+        if !self.keep_total_row && scanner.ends_with_total_label() {
+            let mut totals = Totals::default();
+            totals.add(&table);
+            totals.check_last_row()?;
         }
         Ok(table)
     }
 }
 
-fn ends_with_sum(column: &super::Column) -> bool {
-    let Some([others @ .., last]) = column.numbers() else { return false };
-    let sum: f64 = others.iter().filter(|value| !value.is_nan()).sum();
-    others.len() > 1 && (sum - last).abs() < 1e-4 * sum.abs()
+/// The rows of delimited text as a series of tables; see [`CsvOptions::batches`].
+pub struct CsvBatches<R> {
+    scanner: Option<Scanner<R>>,
+    untyped: bool,
+    totals: Option<Totals>,
+    is_first: bool,
 }
 
-/// The rows of delimited text as a series of tables; see [`CsvOptions::batches`].
-pub struct CsvBatches<R>(Option<Scanner<R>>);
+impl<R: Read> CsvBatches<R> {
+    fn read(&mut self) -> Result<Option<Table>, TableError> {
+        let Some(mut scanner) = self.scanner.take() else { return Ok(None) };
+        if !(scanner.advance()? | std::mem::take(&mut self.is_first)) {
+            let totals = self.totals.as_ref().filter(|_| scanner.ends_with_total_label());
+            return totals.map_or(Ok(()), Totals::check_last_row).map(|()| None);
+        }
+        let table = scanner.take_table(self.untyped)?;
+        self.totals.iter_mut().for_each(|totals| totals.add(&table));
+        self.scanner = Some(scanner);
+        Ok(Some(table))
+    }
+}
 
 impl<R: Read> Iterator for CsvBatches<R> {
     type Item = Result<Table>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let mut scanner = self.0.take()?;
-        let table = match scanner.advance() {
-            Ok(false) => return None,
-            Ok(true) => scanner.take_table(),
-            Err(error) => Err(error),
-        };
-        self.0 = table.is_ok().then_some(scanner);
-        Some(table.map_err(Into::into))
+        self.read().map_err(Into::into).transpose()
     }
 }

@@ -6,10 +6,11 @@ use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 use rayon::prelude::*;
 
 use super::CsvOptions;
-use super::chunk::{Chunk, Part, Plan, PlannedColumn};
+use super::chunk::{Chunk, Part, Plan, PlannedColumn, Styles};
 use super::layout::Layout;
-use super::records::unreadable;
-use crate::table::factor::Dictionary;
+use super::records::{is_break, unreadable};
+use crate::table::column::Cells;
+use crate::table::factor::{Dictionary, Factor};
 use crate::table::names::Names;
 use crate::table::{Column, ColumnType, Table, TableError, cell};
 
@@ -131,7 +132,12 @@ impl<R: Read> Scanner<R> {
         let (mut first_row, mut changed) = (self.earlier_rows + self.rows + 1, false);
         for chunk in chunks {
             for (column, part) in self.plan.columns.iter_mut().zip(&chunk.parts) {
-                let Part::Numbers { stray: Some((row, cell)), .. } = part else { continue };
+                let Part::Numbers { stray, styles, .. } = part else { continue };
+                column.styles.iter_mut().for_each(|so_far| so_far.merge(*styles));
+                if column.styles.is_some_and(Styles::allows_twins) {
+                    (column.as_numbers, changed) = (false, true);
+                }
+                let Some((row, cell)) = stray else { continue };
                 if let Some(expected) = column.declared {
                     let (column, row, cell) = (column.name.clone(), first_row + row, cell.clone());
                     return Err(TableError::WrongType { column, row, cell, expected });
@@ -161,14 +167,18 @@ impl<R: Read> Scanner<R> {
         }
     }
 
-    /// The rows gathered since the last table.
-    pub fn take_table(&mut self) -> Result<Table, TableError> {
+    /// The rows gathered since the last table. Text of no stated type may be left `untyped`.
+    pub fn take_table(&mut self, untyped: bool) -> Result<Table, TableError> {
         let finish = |(gathered, planned): (&mut Gathered, &PlannedColumn)| {
             let Gathered { values, codes, dictionary } = std::mem::take(gathered);
             let decimal = planned.decimal;
             match (planned.as_numbers, planned.declared) {
                 (true, _) => Column::from_values(values, false),
                 (false, Some(_)) => Column::declared(dictionary.into_factor(codes, decimal)),
+                (false, None) if untyped => Column(Cells::Text(Factor {
+                    untyped,
+                    ..dictionary.into_factor(codes, decimal)
+                })),
                 (false, None) => Column::guessed(dictionary.into_factor(codes, decimal)),
             }
         };
@@ -208,7 +218,6 @@ impl Gathered {
 /// Chunks are cut at line breaks in the hope that none is inside quotes. If one is, the chunk before
 /// it ends unfinished, and the rest of the wave is parsed again in one piece.
 fn parse_wave(plan: &Plan, text: &[u8]) -> (Vec<Chunk>, usize) {
-    let is_break = |byte: &u8| matches!(byte, b'\n' | b'\r');
     let end = text.iter().rposition(is_break).map_or(0, |at| at + 1);
     let mut cuts = vec![0];
     while let Some(&start) = cuts.last().filter(|&&start| start < end) {
@@ -238,8 +247,16 @@ fn choose_columns(
     let (mut names, mut columns) = (Names::default(), Vec::new());
     for (cell, name) in layout.header.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
         names.push(name.clone())?;
-        let (name, decimal) = (name.clone(), layout.decimal_of(cell));
-        columns.push(PlannedColumn { name, cell, declared: None, as_numbers: false, decimal });
+        let (name, decimal) = (name.clone(), layout.decimals[cell]);
+        let styles = options.codes.is_none().then(Styles::default);
+        columns.push(PlannedColumn {
+            name,
+            cell,
+            declared: None,
+            as_numbers: false,
+            decimal,
+            styles,
+        });
     }
     let mut wanted = vec![options.columns.is_none(); columns.len()];
     for name in options.columns.iter().flatten() {
@@ -247,10 +264,11 @@ fn choose_columns(
     }
     for (name, kind) in &options.types {
         let position = names.position(name, &[])?;
-        (columns[position].declared, wanted[position]) = (Some(*kind), true);
+        (columns[position].declared, columns[position].styles) = (Some(*kind), None);
+        wanted[position] = true;
     }
     let mut is_code = vec![false; layout.header.len()];
-    for &position in options.codes.iter().flat_map(|name| names.alike(name)) {
+    for &position in options.codes.iter().flatten().flat_map(|name| names.alike(name)) {
         is_code[columns[position].cell] = true;
     }
     let (mut read, mut unread) = (Vec::new(), Vec::new());

@@ -5,6 +5,7 @@ mod inference;
 mod models;
 mod penalised;
 mod predict;
+mod stream;
 mod two_classes;
 
 use std::io::Write;
