@@ -75,7 +75,7 @@ enum Start<'a> {
     Constant,
     /// From the responses themselves, after at most so many steps of undamped Fisher scoring.
     Responses(usize),
-    /// The constant again, with IRLS in place of a first-order solver.
+    /// The whole search again, with IRLS in place of a first-order solver.
     ByIrls,
 }
 
@@ -188,7 +188,7 @@ impl<'a> Search<'a> {
     fn climb(&self, start: Start, is_concave: &mut bool) -> Result<Optimum> {
         if let Start::ByIrls = start {
             let settings = Settings { solver: &Irls, ..self.settings };
-            return Self { settings, ..*self }.climb(Start::Constant, is_concave);
+            return Self { settings, ..*self }.maximise(None);
         }
         let (mut frame, with_gram) = self.frame()?;
         let mut control = Control {

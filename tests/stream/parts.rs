@@ -95,7 +95,7 @@ fn separation_is_reported() {
 
 #[test]
 fn an_optimum_on_the_edge_is_found() {
-    let x = Vec::from_iter((0..40).map(|row| row / 4));
+    let x = Vec::from_iter((0..40).map(|row: i32| row / 4));
     let y = Vec::from_iter(x.iter().map(|x| (x - 3).max(0).pow(2)));
     let table = Table::new().with("x", x).unwrap().with("y", y).unwrap();
     let model = check(&Glm::builder(Family::Poisson).link(Link::Identity), "y ~ x", &table);
@@ -178,6 +178,8 @@ fn small_awkward_problems_end_as_they_do_in_memory() {
         let rows = rng.random_range(12..30);
         let x = Vec::from_iter((0..rows).map(|_| rng.random_range(-1.0..1.0)));
         let y = Vec::from_iter(x.iter().map(|x| f64::from(*x > rng.random_range(-1.0..1.0))));
+        // Negative responses can drag a level's mean to zero.
+        let y = Vec::from_iter(y.iter().map(|y| y - 0.4 * f64::from(family == Family::Gaussian)));
         let group = Vec::from_iter((0..rows).map(|row| ["a", "b", "c"][3 * row / rows]));
         let table =
             Table::new().with("x", x).and_then(|t| t.with("y", y)?.with("g", group)).unwrap();
