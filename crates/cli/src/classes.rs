@@ -10,9 +10,10 @@ use serde::Serialize;
 use crate::failure::{Failure, Outcome};
 use crate::fit::Args;
 use crate::intervals::Method;
-use crate::model_args::{ModelArgs, SolverName};
+use crate::model_args::ModelArgs;
 use crate::output::{print, print_json};
 use crate::progress::Progress;
+use crate::specification::{SolverName, Specification};
 
 pub fn run(kind: ClassKind, args: &Args) -> Outcome {
     if let Some(flag) = meaningless_flag(args) {
@@ -44,7 +45,7 @@ pub fn run(kind: ClassKind, args: &Args) -> Outcome {
 }
 
 fn meaningless_flag(args: &Args) -> Option<&'static str> {
-    let ModelArgs { link, solver, power, theta, firth, event, .. } = &args.model;
+    let Specification { link, solver, power, theta, firth, event, .. } = &*args.model;
     let flags = [
         (!matches!(link, None | Some(Link::Logit)), "a --link other than logit"),
         (!matches!(solver, None | Some(SolverName::Irls)), "a --solver other than irls"),

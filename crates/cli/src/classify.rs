@@ -12,6 +12,7 @@ use crate::model_args::ModelArgs;
 use crate::output::{print, print_json, warn};
 use crate::progress::Progress;
 use crate::sheet::{write_header, write_rows};
+use crate::source::check_output;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -69,10 +70,8 @@ pub fn binomial_by_default(family: clap::Arg) -> clap::Arg {
 
 impl TestArgs {
     /// Refuses a file to be written that is the test file.
-    pub fn check_output(&self, args: &ModelArgs, output: &Option<PathBuf>) -> Outcome {
-        self.test
-            .iter()
-            .try_for_each(|path| args.source.with_data(path.clone()).check_output(output))
+    pub fn check_output(&self, output: &Option<PathBuf>) -> Outcome {
+        self.test.iter().try_for_each(|path| check_output(path, output))
     }
 
     /// The rows to score. A test file is read as the training file was.

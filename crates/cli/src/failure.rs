@@ -5,13 +5,16 @@ use std::process::ExitCode;
 
 use glmfit::{ColumnType, Error, FormulaError, TableError, printable};
 
+/// What a subcommand gives.
 pub type Outcome<T = ()> = Result<T, Failure>;
 
+/// Why a subcommand has no result.
 pub enum Failure {
     /// The options make no sense together.
     Usage(String),
     /// The library refused the data or the model.
     Refused(Error),
+    /// Standard output could not be written.
     Output(io::Error),
 }
 
@@ -28,6 +31,7 @@ impl From<io::Error> for Failure {
 }
 
 impl Failure {
+    /// A mistake in the options.
     pub fn usage(message: impl Into<String>) -> Self {
         Self::Usage(message.into())
     }

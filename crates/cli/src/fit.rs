@@ -1,5 +1,6 @@
 //! `glmfit fit`
 
+use glmfit::Model;
 use glmfit::inference::{Glance, Tidy};
 use serde::Serialize;
 
@@ -62,7 +63,7 @@ pub struct Args {
 }
 
 pub fn run(mut args: Args) -> Outcome {
-    args.saving.check(&args.model.source)?;
+    args.saving.check(&args.model.source.data)?;
     if args.stream {
         stream::check(&args)?;
     }
@@ -84,9 +85,14 @@ pub fn run(mut args: Args) -> Outcome {
         (args.intervals.tidy(&model, &table, &progress)?, model)
     };
     drop(progress);
-    args.saving.save(&model)?;
-    if args.json {
-        print_json(&Report::new(&model, Figures { tidy, glance: model.glance() }))
+    deliver(&model, tidy, &args.saving, args.json)
+}
+
+/// Saves the model if that was asked for, and prints it.
+pub fn deliver(model: &Model, tidy: Tidy, saving: &SaveArgs, as_json: bool) -> Outcome {
+    saving.save(model)?;
+    if as_json {
+        print_json(&Report::new(model, Figures { tidy, glance: model.glance() }))
     } else {
         print(model.summary(&tidy))
     }

@@ -12,6 +12,7 @@ use crate::model_args::ModelArgs;
 use crate::output::{print, print_json};
 use crate::penalised::{NetArgs, Report};
 use crate::progress::Progress;
+use crate::source::check_output;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -91,7 +92,7 @@ enum Choice {
 
 pub fn run(args: &Args) -> Outcome {
     for output in [&args.plot, &args.plot_validation, &args.save] {
-        args.model.source.check_output(output)?;
+        check_output(&args.model.source.data, output)?;
     }
     let progress = Progress::start();
     let (net, formula) = args.net.model(&args.model, &progress)?;

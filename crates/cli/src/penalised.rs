@@ -7,9 +7,10 @@ use serde::Serialize;
 
 use crate::failure::{Failure, Outcome};
 use crate::fit::Args;
-use crate::model_args::{FamilyName, ModelArgs};
+use crate::model_args::ModelArgs;
 use crate::output::{print, print_json};
 use crate::progress::Progress;
+use crate::specification::FamilyName;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Penalty")]

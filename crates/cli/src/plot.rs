@@ -15,6 +15,7 @@ use crate::output::{print, warn};
 use crate::progress::Progress;
 use crate::robust::Robust;
 use crate::shaping::assignment;
+use crate::source::check_output;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -184,13 +185,13 @@ fn warned(fitted: Outcome<(Table, Model)>) -> Outcome<(Table, Model)> {
 
 impl Page {
     fn fit(&self) -> Outcome<(Table, Model)> {
-        self.model.source.check_output(&self.output)?;
+        check_output(&self.model.source.data, &self.output)?;
         let fitted = self.model.fit(&Progress::start());
         warned(fitted)
     }
 
     fn fit_with(&self, robust: &Robust) -> Outcome<(Table, Model)> {
-        self.model.source.check_output(&self.output)?;
+        check_output(&self.model.source.data, &self.output)?;
         let fitted = robust.fit(&self.model, &Progress::start());
         warned(fitted)
     }
@@ -201,7 +202,7 @@ impl Page {
     }
 
     fn forecasts(&self, test: &TestArgs) -> Outcome<Forecasts> {
-        test.check_output(&self.model, &self.output)?;
+        test.check_output(&self.output)?;
         let (table, model) = self.fit()?;
         Ok(model.forecasts(&test.table(&self.model, &model, table)?)?)
     }

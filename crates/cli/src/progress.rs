@@ -45,7 +45,12 @@ impl Progress {
     pub fn show_pass(&self, stream::Progress { pass, task, rows, total, .. }: stream::Progress) {
         let of_total = total.map(|total| format!(" of {}", HumanCount(total as u64)));
         let (rows, of_total) = (HumanCount(rows as u64), of_total.unwrap_or_default());
-        self.bar.set_prefix(format!("pass {pass}, {task}: {rows}{of_total} rows  "));
+        self.introduce(&format!("pass {pass}, {task}: {rows}{of_total} rows"));
+    }
+
+    /// Shows this before whatever is said.
+    pub fn introduce(&self, text: &str) {
+        self.bar.set_prefix(format!("{text}  "));
     }
 
     /// As `say`, for a callback to keep.

@@ -1,11 +1,11 @@
 //! The options that save a model.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use glmfit::SavedModel;
 
 use crate::failure::Outcome;
-use crate::source::Source;
+use crate::source::check_output;
 
 #[derive(clap::Args)]
 pub struct SaveArgs {
@@ -20,8 +20,8 @@ pub struct SaveArgs {
 
 impl SaveArgs {
     /// Refuses to save over the data.
-    pub fn check(&self, source: &Source) -> Outcome {
-        source.check_output(&self.save)
+    pub fn check(&self, data: &Path) -> Outcome {
+        check_output(data, &self.save)
     }
 
     /// Saves a model of any kind, if that was asked for.

@@ -58,27 +58,6 @@ impl Source {
         Self { data, missing: self.missing.clone(), ..*self }
     }
 
-    /// Refuses a file to be written that is this one, by any name or as standard input.
-    pub fn check_output(&self, output: &Option<PathBuf>) -> Outcome {
-        // Opening a named pipe would wait for its other end.
-        let open = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok()).flatten();
-        let Some(path) = output else { return Ok(()) };
-        let input = self.is_standard_input().then(|| Handle::stdin().ok());
-        let files = Files::open(&self.data).ok();
-        let mut data = input.into_iter().chain(files.iter().flat_map(Files::paths).map(open));
-        if let Some(target) = open(path)
-            && data.any(|file| file.as_ref() == Some(&target))
-        {
-            let message = format!("writing {} would overwrite the data", path.display());
-            return Err(Failure::usage(message));
-        }
-        Ok(())
-    }
-
-    fn is_standard_input(&self) -> bool {
-        self.data.to_str() == Some("-")
-    }
-
     /// `options` with what the flags say about the text.
     fn csv_options(&self, options: CsvOptions) -> CsvOptions {
         let mut options = options.missing(&self.missing).keep_total_row(self.keep_total_row);
@@ -105,7 +84,7 @@ impl Source {
         let typed =
             |options: CsvOptions, (name, kind): &(String, _)| options.column_type(name, *kind);
         let options = types.iter().fold(wanted.csv_options(options), typed);
-        Ok(match self.is_standard_input() {
+        Ok(match is_standard_input(&self.data) {
             true => options.read(std::io::stdin().lock())?,
             false => options.read_path(&self.data)?,
         })
@@ -130,7 +109,7 @@ impl Source {
     }
 
     fn open(&self) -> Outcome<Files> {
-        if self.is_standard_input() {
+        if is_standard_input(&self.data) {
             return Ok(Files::standard_input());
         }
         let files = Files::open(&self.data)?;
@@ -163,4 +142,25 @@ impl Source {
         types.iter().try_for_each(|(name, kind)| table.set_type(name, *kind))?;
         Ok(table)
     }
+}
+
+/// Refuses a file to be written that is `data` or in it, by any name or as standard input.
+pub fn check_output(data: &Path, output: &Option<PathBuf>) -> Outcome {
+    // Opening a named pipe would wait for its other end.
+    let open = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok()).flatten();
+    let Some(path) = output else { return Ok(()) };
+    let input = is_standard_input(data).then(|| Handle::stdin().ok());
+    let files = Files::open(data).ok();
+    let mut data = input.into_iter().chain(files.iter().flat_map(Files::paths).map(open));
+    if let Some(target) = open(path)
+        && data.any(|file| file.as_ref() == Some(&target))
+    {
+        let message = format!("writing {} would overwrite the data", path.display());
+        return Err(Failure::usage(message));
+    }
+    Ok(())
+}
+
+fn is_standard_input(data: &Path) -> bool {
+    data.to_str() == Some("-")
 }

@@ -3,33 +3,14 @@
 use glmfit::Model;
 use glmfit::stream::Spool;
 
-use crate::failure::{Failure, Outcome};
+use crate::failure::Outcome;
 use crate::fit::Args;
-use crate::intervals::Method;
-use crate::model_args::FamilyName;
+use crate::parts::check_needs;
 use crate::progress::Progress;
 
 /// Refuses what needs every row in memory, before any is read.
 pub fn check(args: &Args) -> Outcome {
-    let model = &args.model;
-    let needs_memory = [
-        (args.penalty.is_some(), "--penalty"),
-        (model.firth, "--firth"),
-        (args.intervals.interval == Some(Method::Profile), "--interval profile"),
-        (model.family == FamilyName::Multinomial, "--family multinomial"),
-        (model.family == FamilyName::OneVersusRest, "--family one-versus-rest"),
-        (model.family == FamilyName::Ordinal, "--family ordinal"),
-        (
-            model.family == FamilyName::NegativeBinomial && model.theta.is_none(),
-            "--family negative-binomial without --theta",
-        ),
-    ];
-    match needs_memory.iter().find(|(is_asked, _)| *is_asked) {
-        Some((_, option)) => Err(Failure::usage(format!(
-            "{option} needs all the rows in memory, so it cannot be used with --stream"
-        ))),
-        None => Ok(()),
-    }
+    check_needs(&args.model, &args.intervals, args.penalty.is_some(), "with --stream")
 }
 
 pub fn fit(args: &Args, progress: &Progress) -> Outcome<Model> {
