@@ -55,11 +55,11 @@ mod table;
 mod text;
 mod trace;
 
-/// The traits behind [`Family`] and [`Link`], for writing your own.
+/// The traits behind [`Family`] and [`Link`], for writing your own. That of a solver is
+/// [`solver::Solver`].
 pub mod traits {
-    pub use crate::family::Distribution as Family;
-    pub use crate::link::LinkFunction as Link;
-    pub use crate::solver::{Objective, Solver};
+    pub use crate::family::FamilyTrait as Family;
+    pub use crate::link::LinkTrait as Link;
 }
 
 pub use ndarray;

@@ -8,7 +8,6 @@ use crate::data::Data;
 use crate::design::Design;
 use crate::error::{Error, Result};
 use crate::fit::FitResult;
-use crate::link::LinkFunction;
 use crate::model::Model;
 use crate::table::Table;
 
@@ -33,7 +32,7 @@ impl FitResult {
         let weights = data.row_weights()?;
         let probabilities = self.predictor.invert(eta.clone());
         // A probability that has rounded to 1 has lost the size of its complement.
-        let log_complement = |row, _| LinkFunction::complement(self.link(), eta[row]).ln();
+        let log_complement = |row, _| self.link().complement(eta[row]).ln();
         Forecasts::from_rows(probabilities.view(), data.y(), weights.view(), log_complement)
     }
 

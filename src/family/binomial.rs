@@ -1,7 +1,7 @@
 //! The binomial family: V(μ) = μ(1 − μ).
 
 use super::definition::Family;
-use super::formula::{Formula, Term, Terms};
+use super::formula::{Distribution, Formula, Term, Terms};
 use super::poisson::{half_deviance, ln_peak};
 use crate::link::{Link, Mean, Means, Tail};
 use crate::simd::{Lane, vectorised};
@@ -71,7 +71,9 @@ impl Family for Binomial {
             ln_peak(trials * y) + ln_peak(trials * (1.0 - y)) - ln_peak(trials)
         }
     }
+}
 
+impl Distribution for Binomial {
     fn evaluate(&self, y: &[f64], means: &Means, terms: &mut Terms) {
         vectorised!(simd => terms.fill_by_register(simd, self, y, means));
     }

@@ -2,8 +2,7 @@
 
 use std::fmt::Debug;
 
-use super::formula::Terms;
-use crate::link::{Link, Means};
+use crate::link::Link;
 
 /// An exponential-dispersion or quasi-likelihood family, given by its variance and deviance.
 ///
@@ -67,23 +66,5 @@ pub trait Family: Debug + Send + Sync {
     /// says that there is no likelihood, and so no AIC.
     fn saturated_log_likelihood(&self, _y: f64, _weight: f64, _dispersion: f64) -> f64 {
         f64::NAN
-    }
-
-    /// The same for a block of rows.
-    #[doc(hidden)]
-    fn saturate(&self, y: &[f64], weights: &[f64], dispersion: f64, out: &mut [f64]) {
-        for ((out, &y), &weight) in out.iter_mut().zip(y).zip(weights) {
-            *out = if weight > 0.0 {
-                self.saturated_log_likelihood(y, weight, dispersion)
-            } else {
-                0.0
-            };
-        }
-    }
-
-    /// A block's deviance and derivatives, which built-in families find with vector instructions.
-    #[doc(hidden)]
-    fn evaluate(&self, y: &[f64], means: &Means, terms: &mut Terms) {
-        terms.fill_by_row(self, y, means);
     }
 }

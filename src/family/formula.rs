@@ -6,6 +6,23 @@ use super::definition::Family;
 use crate::link::{Mean, Means, Tail};
 use crate::simd::{Buffer, Lane, Wide};
 
+/// A family as a pass uses it, on a block of rows at a time.
+pub(crate) trait Distribution: Family {
+    /// Each row's deviance and derivatives.
+    fn evaluate(&self, y: &[f64], means: &Means, terms: &mut Terms);
+
+    /// Each row's [`saturated_log_likelihood`](Family::saturated_log_likelihood).
+    fn saturate(&self, y: &[f64], weights: &[f64], dispersion: f64, out: &mut [f64]) {
+        for ((out, &y), &weight) in out.iter_mut().zip(y).zip(weights) {
+            *out = if weight > 0.0 {
+                self.saturated_log_likelihood(y, weight, dispersion)
+            } else {
+                0.0
+            };
+        }
+    }
+}
+
 /// One row of weight 1. Derivatives are those of its log-likelihood in η, at dispersion 1.
 pub(super) struct Term<V> {
     pub deviance: V,
@@ -44,12 +61,12 @@ pub(super) fn ln_ratio<V: Lane>(y: V, mu: Tail<V>) -> V {
 
 /// A [`Term`] for each row of a block.
 #[derive(Debug, Default)]
-pub struct Terms {
-    pub(crate) deviance: Buffer,
-    pub(crate) score: Buffer,
-    pub(crate) expected: Buffer,
-    pub(crate) observed: Buffer,
-    pub(crate) pearson: Buffer,
+pub(crate) struct Terms {
+    pub deviance: Buffer,
+    pub score: Buffer,
+    pub expected: Buffer,
+    pub observed: Buffer,
+    pub pearson: Buffer,
 }
 
 impl Terms {
@@ -82,12 +99,7 @@ impl Terms {
         }
     }
 
-    pub(super) fn fill_by_row(
-        &mut self,
-        family: &(impl Family + ?Sized),
-        y: &[f64],
-        means: &Means,
-    ) {
+    pub(super) fn fill_by_row(&mut self, family: &dyn Family, y: &[f64], means: &Means) {
         self.resize(y.len());
         for (row, &y) in y.iter().enumerate() {
             let (mu, slope) = (means.mean.value[row], means.slope[row]);

@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use super::definition::Family;
-use super::formula::{Formula, Term, Terms};
+use super::formula::{Distribution, Formula, Term, Terms};
 use crate::link::{Link, Mean, Means, Tail};
 use crate::simd::{Lane, vectorised};
 
@@ -54,7 +54,9 @@ impl Family for Gaussian {
     fn saturated_log_likelihood(&self, _: f64, weight: f64, dispersion: f64) -> f64 {
         -0.5 * (TAU * dispersion / weight).ln()
     }
+}
 
+impl Distribution for Gaussian {
     fn evaluate(&self, y: &[f64], means: &Means, terms: &mut Terms) {
         vectorised!(simd => terms.fill_by_register(simd, self, y, means));
     }

@@ -1,6 +1,7 @@
 //! Families: how a response is spread around its mean.
 
 mod binomial;
+mod custom;
 mod definition;
 mod ends;
 mod formula;
@@ -11,7 +12,7 @@ mod poisson;
 mod power_variance;
 mod tweedie;
 
-pub use definition::Family as Distribution;
+pub use definition::Family as FamilyTrait;
 pub(crate) use ends::Ends;
-pub(crate) use formula::Terms;
+pub(crate) use formula::{Distribution, Terms};
 pub use named::Family;

@@ -5,7 +5,9 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use super::binomial::Binomial;
+use super::custom::Custom;
 use super::definition;
+use super::formula::Distribution;
 use super::gaussian::Gaussian;
 use super::negative_binomial::NegativeBinomial;
 use super::power_variance::PowerVariance;
@@ -94,7 +96,7 @@ impl Family {
     }
 
     /// Lends the implementation behind the name.
-    pub(crate) fn with<T>(&self, work: impl FnOnce(&dyn definition::Family) -> T) -> T {
+    pub(crate) fn with<T>(&self, work: impl FnOnce(&dyn Distribution) -> T) -> T {
         let power = |name, power, link, fixed_dispersion| PowerVariance {
             name,
             power,
@@ -114,7 +116,7 @@ impl Family {
             }
             Self::Tweedie { power: k } => work(&power("tweedie", k, Link::Log, false)),
             Self::NegativeBinomial { theta } => work(&NegativeBinomial { theta }),
-            Self::Custom(ref family) => work(family.as_ref()),
+            Self::Custom(ref family) => work(&Custom(family.as_ref())),
         }
     }
 

@@ -1,7 +1,7 @@
 //! The negative binomial family with a known θ: V(μ) = μ + μ² / θ.
 
 use super::definition::Family;
-use super::formula::{Formula, Term, Terms, ln_ratio};
+use super::formula::{Distribution, Formula, Term, Terms, ln_ratio};
 use super::poisson::ln_peak;
 use crate::link::{Link, Mean, Means, Tail};
 use crate::simd::{Lane, vectorised};
@@ -72,7 +72,9 @@ impl Family for NegativeBinomial {
         let theta = self.theta;
         weight * (ln_peak(y) + ln_peak(theta) - ln_peak(y + theta) - f64::ln_1p(y / theta))
     }
+}
 
+impl Distribution for NegativeBinomial {
     fn evaluate(&self, y: &[f64], means: &Means, terms: &mut Terms) {
         vectorised!(simd => terms.fill_by_register(simd, self, y, means));
     }

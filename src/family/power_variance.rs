@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use super::definition::Family;
-use super::formula::{Formula, Term, Terms, ln_ratio};
+use super::formula::{Distribution, Formula, Term, Terms, ln_ratio};
 use super::poisson::{half_deviance, ln_peak};
 use super::tweedie;
 use crate::link::{Link, Mean, Means, Tail};
@@ -93,7 +93,9 @@ impl Family for PowerVariance {
             _ => f64::NAN,
         }
     }
+}
 
+impl Distribution for PowerVariance {
     fn saturate(&self, y: &[f64], weights: &[f64], dispersion: f64, out: &mut [f64]) {
         // Most rows share a weight, and with it the costly part of the Gamma density.
         let mut known = (f64::NAN, 0.0);

@@ -2,8 +2,6 @@
 
 use std::fmt::Debug;
 
-use super::formula::Means;
-
 /// A monotone map between the mean μ and the linear predictor η.
 ///
 /// Hand an implementation to [`Link::custom`](crate::Link::custom), and test it with
@@ -49,11 +47,5 @@ pub trait Link: Debug + Send + Sync {
     /// The open interval of η on which the link is one-to-one. By default, the whole line.
     fn domain(&self) -> (f64, f64) {
         (f64::NEG_INFINITY, f64::INFINITY)
-    }
-
-    /// The same for a block of rows, which built-in links do with vector instructions.
-    #[doc(hidden)]
-    fn evaluate(&self, eta: &[f64], means: &mut Means) {
-        means.fill_by_row(self, eta);
     }
 }

@@ -63,6 +63,11 @@ pub(super) trait Formula: Debug + Send + Sync {
     }
 }
 
+/// A link as a pass uses it, on a block of rows at a time.
+pub(crate) trait LinkFunction: Link {
+    fn evaluate(&self, eta: &[f64], means: &mut Means);
+}
+
 /// Gives a [`Formula`] the public trait.
 #[derive(Debug)]
 pub(super) struct BuiltIn<F>(pub F);
@@ -96,7 +101,9 @@ impl<F: Formula> Link for BuiltIn<F> {
     fn domain(&self) -> (f64, f64) {
         self.0.domain()
     }
+}
 
+impl<F: Formula> LinkFunction for BuiltIn<F> {
     fn evaluate(&self, eta: &[f64], means: &mut Means) {
         vectorised!(simd => means.fill_by_register(simd, &self.0, eta));
     }
@@ -104,12 +111,12 @@ impl<F: Formula> Link for BuiltIn<F> {
 
 /// A [`Mean`] for each row of a block, and the complement's [`Tail`] for probabilities.
 #[derive(Debug, Default)]
-pub struct Means {
-    pub(crate) with_complement: bool,
-    pub(crate) mean: Tails,
-    pub(crate) complement: Tails,
-    pub(crate) slope: Buffer,
-    pub(crate) bend: Buffer,
+pub(crate) struct Means {
+    pub with_complement: bool,
+    pub mean: Tails,
+    pub complement: Tails,
+    pub slope: Buffer,
+    pub bend: Buffer,
 }
 
 #[derive(Debug, Default)]
@@ -177,7 +184,7 @@ impl Means {
         }
     }
 
-    pub(super) fn fill_by_row(&mut self, link: &(impl Link + ?Sized), eta: &[f64]) {
+    pub(super) fn fill_by_row(&mut self, link: &dyn Link, eta: &[f64]) {
         self.resize(eta.len());
         for (row, &eta) in eta.iter().enumerate() {
             let slope = link.derivative(eta);

@@ -2,6 +2,7 @@
 
 mod cauchit;
 mod check;
+mod custom;
 mod definition;
 mod extreme_value;
 mod formula;
@@ -12,6 +13,6 @@ mod power;
 mod probit;
 
 pub use check::check_link;
-pub use definition::Link as LinkFunction;
-pub(crate) use formula::{Mean, Means, Tail};
+pub use definition::Link as LinkTrait;
+pub(crate) use formula::{LinkFunction, Mean, Means, Tail};
 pub use named::Link;

@@ -5,9 +5,10 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use super::cauchit::Cauchit;
+use super::custom::Custom;
 use super::definition;
 use super::extreme_value::{CLogLog, LogLog};
-use super::formula::BuiltIn;
+use super::formula::{BuiltIn, LinkFunction, Means};
 use super::log::Log;
 use super::logit::Logit;
 use super::power::Power;
@@ -88,8 +89,18 @@ impl Link {
         self.with(|link| link.second_derivative(eta))
     }
 
+    /// 1 − μ, which keeps its digits where μ is close to 1.
+    pub fn complement(&self, eta: f64) -> f64 {
+        self.with(|link| link.complement(eta))
+    }
+
+    /// The open interval of η on which the link is one-to-one.
+    pub fn domain(&self) -> (f64, f64) {
+        self.with(|link| link.domain())
+    }
+
     /// Lends the implementation behind the name.
-    pub(crate) fn with<T>(&self, work: impl FnOnce(&dyn definition::Link) -> T) -> T {
+    pub(crate) fn with<T>(&self, work: impl FnOnce(&dyn LinkFunction) -> T) -> T {
         let power = |exponent| BuiltIn(Power { exponent, sign: 1.0 });
         match *self {
             Self::Log | Self::Power(0.0) => work(&BuiltIn(Log)),
@@ -104,7 +115,7 @@ impl Link {
             Self::InverseSquared => work(&power(-2.0)),
             Self::Sqrt => work(&power(0.5)),
             Self::Power(exponent) => work(&power(exponent)),
-            Self::Custom(ref link) => work(link.as_ref()),
+            Self::Custom(ref link) => work(&Custom(link.as_ref())),
         }
     }
 
@@ -140,14 +151,16 @@ impl definition::Link for Link {
     }
 
     fn complement(&self, eta: f64) -> f64 {
-        self.with(|link| link.complement(eta))
+        Self::complement(self, eta)
     }
 
     fn domain(&self) -> (f64, f64) {
-        self.with(|link| link.domain())
+        Self::domain(self)
     }
+}
 
-    fn evaluate(&self, eta: &[f64], means: &mut super::Means) {
+impl LinkFunction for Link {
+    fn evaluate(&self, eta: &[f64], means: &mut Means) {
         self.with(|link| link.evaluate(eta, means));
     }
 }

@@ -9,7 +9,7 @@ use crate::distribution::normal;
 use crate::error::Result;
 use crate::family::Family;
 use crate::fit::Predictor;
-use crate::link::{Link, LinkFunction};
+use crate::link::Link;
 
 /// A fit on the edge of the mean's range may overstep it by this share of its coefficients.
 const EDGE: f64 = 1e-9;
