@@ -295,7 +295,7 @@ impl Encoding {
 
 /// The saved fields, before they are checked.
 #[derive(Deserialize)]
-#[serde(remote = "Encoding", deny_unknown_fields)]
+#[serde(remote = "Encoding")]
 pub(super) struct Unchecked {
     formula: String,
     intercept: bool,

@@ -29,7 +29,6 @@ saveable!(
 );
 
 #[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
 pub(super) struct Body {
     family: ClassKind,
     classes: Vec<String>,
@@ -47,7 +46,6 @@ pub(super) struct Body {
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
 struct Separation {
     /// An entry for each coefficient.
     direction: Vec<f64>,
@@ -56,7 +54,6 @@ struct Separation {
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
 struct Summary {
     nobs: Real,
     rank: usize,

@@ -25,7 +25,6 @@ struct Header {
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
 struct File<Body> {
     format: String,
     version: u64,

@@ -28,7 +28,6 @@ saveable!(
 );
 
 #[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
 pub(super) struct Body {
     family: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -41,7 +40,6 @@ pub(super) struct Body {
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
 struct Summary {
     nobs: Real,
     sum_of_weights: Real,

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::fit::{Estimation, PenalisedProfile};
 
 #[derive(Serialize, Deserialize)]
-#[serde(tag = "name", rename_all = "kebab-case", deny_unknown_fields)]
+#[serde(tag = "name", rename_all = "kebab-case")]
 pub(super) enum Method {
     EstimatedTheta {
         std_error: Real,

@@ -17,7 +17,12 @@
 //!
 //! A model that holds a plain [`FitResult`] and predicts as one needs no kind of its own.
 //!
-//! Unknown fields are refused, so once a version is released any new field needs a new version.
+//! # Changing the format
+//!
+//! Unknown fields are ignored. A new field keeps the version if it is optional and a reader that
+//! ignores it still gives the right figures. Anything else, a new word or step included, raises the
+//! version of just the files that use it. The encoding, the warnings and a few enums are written by
+//! their own `serde` derives; `tests/saved/samples.rs` pins their spelling.
 
 mod any;
 mod atomic;

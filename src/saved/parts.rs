@@ -20,7 +20,7 @@ const MOST_WITH_COVARIANCE: usize = 10_000;
 pub(super) fn family_name(family: &Family) -> Result<String> {
     match family {
         Family::Custom(_) => Err(custom("family", family)),
-        Family::NegativeBinomial { theta } => Ok(format!("negative-binomial({theta})")),
+        // A power of zero displays as `gaussian`.
         Family::Tweedie { power } => Ok(format!("tweedie({power})")),
         _ => Ok(family.to_string()),
     }
@@ -43,7 +43,6 @@ pub(super) fn read_link(name: &str) -> Result<Link> {
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
 pub(super) struct Coefficient {
     pub term: String,
     pub estimate: Real,
@@ -73,14 +72,12 @@ impl Coefficient {
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
 pub(super) struct Separation {
     direction: Vec<f64>,
     threshold: f64,
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
 pub(super) struct Alias {
     combination: Vec<(usize, f64)>,
     rounding: f64,
@@ -111,7 +108,6 @@ impl Alias {
 
 /// One linear predictor and its link.
 #[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
 pub(super) struct Linear {
     link: String,
     intercept: bool,

@@ -29,7 +29,6 @@ saveable!(
 );
 
 #[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
 pub(super) struct Body {
     family: String,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -59,7 +59,6 @@ fn parts_that_disagree_are_named() {
         let result = edited(|json| *json.pointer_mut(pointer).unwrap() = value);
         assert_refused(result, &["damaged", words]);
     }
-    assert_refused(edited(|json| json["model"]["extra"] = json!(1)), &["unknown field `extra`"]);
 }
 
 #[test]

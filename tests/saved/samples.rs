@@ -1,6 +1,8 @@
 //! Files of format 1, which every later version must load. They are never to be rewritten.
 
-use glmfit::{PredictOptions, SavedModel};
+use glmfit::solver::Stop;
+use glmfit::{Covariance, Family, FitResult, Link, PredictOptions, SavedModel};
+use serde_json::json;
 
 use crate::{Case, Json, assert_close, csv, path};
 
@@ -41,16 +43,129 @@ fn the_sample_of_arrays_predicts_its_rates() {
     assert_close(&[score.mean], &[30.0 / 50.0], 1e-8);
 }
 
+/// Where `urban` is true the weights of the classes are 1, 1 and 2; elsewhere they are 3, 1 and 0.
+#[test]
+fn the_sample_of_separated_classes_predicts_its_shares() {
+    let rows = csv("urban,copy\ntrue,1\nfalse,0\n");
+    let found = load("separated-classes").predictions(&rows, PredictOptions::new()).unwrap();
+    let found: Vec<_> = found.probabilities().unwrap().iter().copied().collect();
+    assert_close(&found, &[0.25, 0.25, 0.5, 0.75, 0.25, 0.0], 1e-8);
+}
+
+fn content(text: &str) -> Json {
+    let mut json: Json = serde_json::from_str(text).unwrap();
+    json["written_by"].take();
+    json
+}
+
+fn rewritten(text: &str) -> Json {
+    content(&SavedModel::from_json(text).unwrap().to_json().unwrap())
+}
+
 /// Renaming any field, here or in a formula's encoding, would change the format.
 #[test]
 fn samples_are_written_back_as_they_are() {
-    let content = |text: &str| {
-        let mut json: Json = serde_json::from_str(text).unwrap();
-        json["written_by"].take();
-        json
-    };
+    texts().for_each(|text| assert_eq!(rewritten(&text), content(&text)));
+}
+
+#[test]
+fn samples_use_every_word_of_the_encoding() {
+    let all: String = texts().collect();
+    let words = "numeric boolean categorical input constant if_else one_of omit band \
+        negate not is_missing log log2 log10 log1p exp sqrt abs floor ceiling sin cos \
+        add subtract multiply divide power modulo quotient minimum maximum \
+        equal unequal less at_most greater at_least and or \
+        number factor keys powers orthogonal spline";
+    for word in words.split(' ') {
+        assert!(all.contains(&format!("\"{word}\"")), "no sample has `{word}`");
+    }
+}
+
+#[test]
+fn fields_from_a_later_release_are_ignored() {
+    fn extend(json: &mut Json) {
+        match json {
+            Json::Array(list) => list.iter_mut().for_each(extend),
+            Json::Object(map) => {
+                map.values_mut().for_each(extend);
+                // An object with one key is a choice, such as a step, and not a set of fields.
+                if map.len() > 1 {
+                    map.insert("later".into(), json!({"note": [1, null]}));
+                }
+            }
+            _ => {}
+        }
+    }
     for text in texts() {
-        let written = SavedModel::from_json(&text).unwrap().to_json().unwrap();
-        assert_eq!(content(&written), content(&text));
+        let mut json = serde_json::from_str(&text).unwrap();
+        extend(&mut json);
+        assert_eq!(rewritten(&json.to_string()), content(&text));
+    }
+}
+
+/// The sample of arrays with one value replaced, which must be written back unchanged.
+fn spelt(pointer: &str, value: Json) -> FitResult {
+    let text = load("arrays").to_json().unwrap();
+    let mut json: Json = serde_json::from_str(&text).unwrap();
+    *json.pointer_mut(pointer).unwrap() = value;
+    let text = json.to_string();
+    assert_eq!(rewritten(&text), content(&text));
+    FitResult::from_json(&text).unwrap()
+}
+
+#[test]
+fn families_and_links_keep_their_spelling() {
+    for (name, family) in [
+        ("gaussian", Family::Gaussian),
+        ("binomial", Family::Binomial),
+        ("poisson", Family::Poisson),
+        ("gamma", Family::Gamma),
+        ("inverse-gaussian", Family::InverseGaussian),
+        ("quasibinomial", Family::QuasiBinomial),
+        ("quasipoisson", Family::QuasiPoisson),
+        ("exponential", Family::Exponential),
+        ("negative-binomial(2.5)", Family::NegativeBinomial { theta: 2.5 }),
+        ("tweedie(0)", Family::Tweedie { power: 0.0 }),
+        ("tweedie(1.5)", Family::Tweedie { power: 1.5 }),
+    ] {
+        assert_eq!(*spelt("/model/family", json!(name)).family(), family);
+    }
+    for (name, link) in [
+        ("identity", Link::Identity),
+        ("log", Link::Log),
+        ("logit", Link::Logit),
+        ("probit", Link::Probit),
+        ("cloglog", Link::CLogLog),
+        ("loglog", Link::LogLog),
+        ("cauchit", Link::Cauchit),
+        ("inverse", Link::Inverse),
+        ("negative-inverse", Link::NegativeInverse),
+        ("inverse-squared", Link::InverseSquared),
+        ("sqrt", Link::Sqrt),
+        ("power(0.25)", Link::Power(0.25)),
+    ] {
+        assert_eq!(*spelt("/model/predictor/link", json!(name)).link(), link);
+    }
+}
+
+#[test]
+fn covariances_stops_and_warnings_keep_their_spelling() {
+    use Covariance::{Hc0, Hc1, Hc2, Hc3, Model};
+    for (name, kind) in [("model", Model), ("hc0", Hc0), ("hc1", Hc1), ("hc2", Hc2), ("hc3", Hc3)] {
+        assert_eq!(spelt("/model/summary/covariance", json!(name)).covariance_kind(), kind);
+    }
+    for (name, stop) in
+        [("converged", Stop::Converged), ("small-loss-change", Stop::SmallLossChange)]
+    {
+        assert_eq!(spelt("/model/summary/stop", json!(name)).stop(), stop);
+    }
+    for (warning, words) in [
+        (json!({"kind": "poisson-limit"}), "Poisson limit"),
+        (json!({"kind": "boundary"}), "edge"),
+        (json!({"kind": "stopped-early"}), "small change"),
+        (json!({"kind": "vanishing-errors", "columns": ["x1"]}), "`x1`"),
+    ] {
+        let fit = spelt("/model/warnings", json!([warning]));
+        assert!(fit.warnings()[0].to_string().contains(words));
     }
 }
