@@ -62,6 +62,8 @@ pub mod traits {
     pub use crate::link::LinkTrait as Link;
 }
 
+#[cfg(feature = "parquet")]
+pub use arrow_array;
 pub use ndarray;
 pub use sprs;
 

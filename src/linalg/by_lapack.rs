@@ -7,9 +7,13 @@ use ndarray_linalg::{CholeskyInplace, Diag, SolveTriangular, UPLO};
 pub(super) fn factor(matrix: &mut [f64], size: usize) -> Option<()> {
     // LAPACK refuses a leading dimension of zero.
     if size > 0 {
-        ArrayViewMut2::from_shape((size, size), matrix).ok()?.cholesky_inplace(UPLO::Upper).ok()?;
+        ArrayViewMut2::from_shape((size, size), &mut *matrix)
+            .ok()?
+            .cholesky_inplace(UPLO::Upper)
+            .ok()?;
     }
-    Some(())
+    // OpenBLAS lets a pivot of NaN through.
+    matrix.iter().step_by(size + 1).all(|pivot| pivot.is_finite()).then_some(())
 }
 
 /// R⁻¹, from the upper triangle of `factor`.

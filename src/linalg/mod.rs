@@ -19,3 +19,16 @@ pub(crate) use long::{Aligned, dot_table, in_lines, long_dot};
 pub(crate) use products::{add_lower_product, add_scaled, difference, dot, outer_square, product};
 pub(crate) use program::{Constraint, SparseVector, maximise, sparse_dot};
 pub(crate) use updated::UpdatedCholesky;
+
+#[cfg(test)]
+mod tests {
+    use super::backend;
+
+    #[test]
+    fn either_backend_takes_an_empty_matrix_and_refuses_a_faulty_one() {
+        assert!(backend::factor(&mut [], 0).is_some() && backend::invert(&[], 0).is_empty());
+        for last in [-1.0, f64::NAN, f64::INFINITY] {
+            assert!(backend::factor(&mut [4.0, 2.0, 2.0, last], 2).is_none());
+        }
+    }
+}

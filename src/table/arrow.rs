@@ -1,11 +1,13 @@
 //! Tables from Arrow record batches and Parquet files.
 
 use std::fs::File;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::Float64Type;
 use arrow_array::{ArrayRef, RecordBatch, RecordBatchReader};
+use arrow_cast::{CastOptions, cast, cast_with_options};
 use arrow_schema::{ArrowError, DataType};
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder};
@@ -13,7 +15,7 @@ use rayon::prelude::*;
 
 use super::column::Cells;
 use super::factor::Dictionary;
-use super::{Column, DecimalMark, Factor, MISSING, Table, TableError};
+use super::{Column, DecimalMark, Factor, MISSING, Table, TableError, cell};
 use crate::error::Result;
 
 /// A batch has this many rows, or fewer if it would have more cells than this.
@@ -24,7 +26,8 @@ impl Table {
     /// Joins record batches of one schema.
     ///
     /// Integers, floats and decimals are numeric. Strings, dates and times are categorical, as are
-    /// dictionaries, whose levels are sorted like any others. Nulls are missing.
+    /// dictionaries, whose levels are sorted like any others. Nulls are missing. A time with a
+    /// zone is given in UTC, and bytes that are not UTF-8 are an error.
     pub fn from_arrow(batches: &[RecordBatch]) -> Result<Self> {
         let Some(first) = batches.first() else { return Ok(Self::new()) };
         join(first.schema_ref(), batches.iter().cloned().map(Ok), "Arrow")
@@ -51,7 +54,7 @@ impl Table {
         let (reader, unread) =
             open_parquet(path, |name| is_named.as_ref().is_none_or(|is| is(name)))?;
         let (schema, mut earlier) = (reader.schema(), 0);
-        let mut reader = reader.peekable();
+        let mut reader = guarded_batches(reader).peekable();
         let empty = reader.peek().is_none().then(|| Ok(RecordBatch::new_empty(schema.clone())));
         Ok(reader.chain(empty).map(move |batch| {
             let mut table = join(&schema, [batch].into_iter(), "Parquet")?.numbered_after(earlier);
@@ -70,7 +73,7 @@ fn is_among(names: &[impl AsRef<str>]) -> impl Fn(&str) -> bool {
 
 fn read_parquet(path: &Path, wanted: impl Fn(&str) -> bool) -> Result<Table> {
     let (reader, unread) = open_parquet(path, wanted)?;
-    let mut table = join(&reader.schema(), reader, "Parquet")?;
+    let mut table = join(&reader.schema(), guarded_batches(reader), "Parquet")?;
     table.unread = unread;
     Ok(table)
 }
@@ -81,15 +84,34 @@ fn open_parquet(
     wanted: impl Fn(&str) -> bool,
 ) -> Result<(ParquetRecordBatchReader, Vec<String>)> {
     let file = File::open(path).map_err(|cause| TableError::io(path, cause))?;
-    let builder = ParquetRecordBatchReaderBuilder::try_new(file).map_err(refusal("Parquet"))?;
+    let builder = guarded(|| Ok(ParquetRecordBatchReaderBuilder::try_new(file)?))
+        .map_err(refusal("Parquet"))?;
     let fields = builder.schema().fields().clone();
     let (read, unread): (Vec<_>, Vec<_>) =
         (0..fields.len()).partition(|&field| wanted(fields[field].name()));
     let batch_rows = (BATCH_CELLS / read.len().max(1)).clamp(1, BATCH_ROWS);
     let mask = ProjectionMask::roots(builder.parquet_schema(), read);
     let builder = builder.with_projection(mask).with_batch_size(batch_rows);
-    let reader = builder.build().map_err(refusal("Parquet"))?;
+    let reader = guarded(|| Ok(builder.build()?)).map_err(refusal("Parquet"))?;
     Ok((reader, unread.into_iter().map(|field| fields[field].name().clone()).collect()))
+}
+
+/// The decoders panic on some damaged files, where they might have returned an error.
+fn guarded<T>(decode: impl FnOnce() -> Result<T, ArrowError>) -> Result<T, ArrowError> {
+    let damaged = |_| Err(ArrowError::ParquetError("the file is damaged".into()));
+    catch_unwind(AssertUnwindSafe(decode)).unwrap_or_else(damaged)
+}
+
+/// The batches, up to the first that fails.
+fn guarded_batches(
+    reader: ParquetRecordBatchReader,
+) -> impl Iterator<Item = Result<RecordBatch, ArrowError>> {
+    let mut reader = Some(reader);
+    std::iter::from_fn(move || {
+        let batch = guarded(|| reader.as_mut().and_then(Iterator::next).transpose());
+        reader.take_if(|_| batch.is_err());
+        batch.transpose()
+    })
 }
 
 fn refusal<E: ToString>(format: &'static str) -> impl Fn(E) -> TableError {
@@ -122,43 +144,90 @@ fn join(
 }
 
 enum Gathered {
-    Values { values: Vec<f64>, boolean: bool },
-    Text { codes: Vec<u32>, dictionary: Dictionary, declared: bool },
+    /// Whole numbers are also `spelt`, once one has too many digits for an `f64`.
+    Values {
+        values: Vec<f64>,
+        boolean: bool,
+        spelt: Option<Labels>,
+    },
+    Text {
+        labels: Labels,
+        declared: bool,
+    },
 }
 
 impl Gathered {
     fn new(kind: &DataType) -> Self {
         if kind.is_numeric() || matches!(kind, DataType::Boolean | DataType::Null) {
-            Self::Values { values: Vec::new(), boolean: *kind == DataType::Boolean }
+            Self::Values { values: Vec::new(), boolean: *kind == DataType::Boolean, spelt: None }
         } else {
             let declared = matches!(kind, DataType::Dictionary(..));
-            Self::Text { codes: Vec::new(), dictionary: Dictionary::default(), declared }
+            Self::Text { labels: Labels::default(), declared }
         }
     }
 
     fn append(&mut self, array: &ArrayRef) -> Result<(), ArrowError> {
         match self {
-            Self::Values { values, .. } => {
-                let array = arrow_cast::cast(array, &DataType::Float64)?;
-                let cells = array.as_primitive::<Float64Type>().iter();
+            Self::Values { values, spelt, .. } => {
+                let (numbers, earlier) = (cast(array, &DataType::Float64)?, values.len());
+                let cells = numbers.as_primitive::<Float64Type>().iter();
                 values.extend(cells.map(|cell| cell.unwrap_or(f64::NAN)));
+                let is_wide = matches!(
+                    array.data_type(),
+                    DataType::Int64 | DataType::UInt64 | DataType::Decimal128(_, 0)
+                );
+                if is_wide && values[earlier..].iter().any(|value| value.abs() >= 1e15) {
+                    spelt.get_or_insert_with(|| Labels::of_numbers(&values[..earlier]));
+                }
+                spelt.iter_mut().try_for_each(|labels| labels.append(array))
             }
-            Self::Text { codes, dictionary, .. } => {
-                let array = arrow_cast::cast(array, &DataType::Utf8View)?;
-                let cells = array.as_string_view().iter();
-                codes.extend(cells.map(|cell| cell.map_or(MISSING, |text| dictionary.code(text))));
-            }
+            Self::Text { labels, .. } => labels.append(array),
         }
-        Ok(())
     }
 
     fn finish(self) -> Column {
-        match self {
-            Self::Values { values, boolean } => Column::from_values(values, boolean),
-            Self::Text { codes, dictionary, declared } => {
-                let factor = dictionary.into_factor(codes, DecimalMark::Point);
-                Column(Cells::Text(Factor { declared, ..factor }))
+        Column(match self {
+            Self::Values { values, boolean, spelt } => {
+                Cells::Values { values, boolean, typed: spelt.map(Labels::finish) }
             }
-        }
+            Self::Text { labels, declared } => Cells::Text(Factor { declared, ..labels.finish() }),
+        })
+    }
+}
+
+#[derive(Default)]
+struct Labels {
+    codes: Vec<u32>,
+    dictionary: Dictionary,
+}
+
+impl Labels {
+    fn of_numbers(values: &[f64]) -> Self {
+        let mut dictionary = Dictionary::default();
+        let code = |&value: &f64| match value.is_nan() {
+            true => MISSING,
+            false => dictionary.code(&cell::label(value)),
+        };
+        Self { codes: values.iter().map(code).collect(), dictionary }
+    }
+
+    fn append(&mut self, array: &ArrayRef) -> Result<(), ArrowError> {
+        let array = match *array.data_type() {
+            // Arrow can show a named zone, even `UTC`, only with a database of them.
+            DataType::Timestamp(unit, Some(_)) => {
+                &cast(array, &DataType::Timestamp(unit, Some("+00:00".into())))?
+            }
+            _ => array,
+        };
+        // A safe cast would make a missing cell of any that is not text.
+        let strict = CastOptions { safe: false, ..CastOptions::default() };
+        let text = cast_with_options(array, &DataType::Utf8View, &strict)?;
+        let code = |cell: Option<&str>| cell.map_or(MISSING, |text| self.dictionary.code(text));
+        self.codes.extend(text.as_string_view().iter().map(code));
+        Ok(())
+    }
+
+    fn finish(self) -> Factor {
+        self.dictionary.into_factor(self.codes, DecimalMark::Point)
     }
 }

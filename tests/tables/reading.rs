@@ -310,3 +310,11 @@ fn padding_with_nul_makes_no_new_level() {
     let table = read(b"y,site\n1,north\n2,north\0\0\n3,south\n").unwrap();
     assert_eq!(table.column("site").unwrap().levels().unwrap(), ["north", "south"]);
 }
+
+#[test]
+fn a_delimiter_cannot_be_a_quote_or_a_line_break() {
+    for delimiter in *b"\"\n\r" {
+        let result = glmfit::CsvOptions::new().delimiter(delimiter).read(&b"y\"x\n1\"2\n"[..]);
+        crate::assert_refused(result, &["delimiter cannot"]);
+    }
+}

@@ -27,6 +27,9 @@ pub(super) struct Layout {
 
 impl Layout {
     pub fn of(start: &[u8], options: &CsvOptions) -> Result<Self, TableError> {
+        if options.delimiter.is_some_and(|byte| byte == b'"' || is_break(&byte)) {
+            return Err(refusal("the delimiter cannot be a quote or a line break"));
+        }
         if start.trim_ascii().is_empty() {
             return Err(refusal("it is empty"));
         }
