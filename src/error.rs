@@ -84,7 +84,10 @@ pub enum Error {
     Offset { rows: usize, first: Row },
 
     /// A model with an offset was asked to predict without one.
-    #[error("the model has an offset: give one with `predict_with_offset`, or use `predict_rate`")]
+    #[error(
+        "the model has an offset: give one with `predict_with_offset`, or for a mean at an offset \
+         of zero use `predict_rate`"
+    )]
     OffsetNeeded,
 
     /// A new row needs the coefficient of an aliased column. With a formula, `inputs` has the name
@@ -203,10 +206,6 @@ pub enum Error {
         format!("the response has more than {limit} classes; is it a measurement?")
     })]
     Classes { found: usize, limit: usize },
-
-    /// An ordinal model with an offset was asked to predict without one.
-    #[error("the model has an offset: give one with `predict_with_offset`")]
-    ClassOffsetNeeded,
 
     /// A class has no label.
     #[error("{row} has class {class}, but there are only {classes} labels, counted from 0")]

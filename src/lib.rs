@@ -28,6 +28,8 @@
 //! | `parquet` | Parquet files and Arrow record batches |
 //! | `lapack` | factorisations through the system's OpenBLAS |
 
+#![warn(missing_debug_implementations, unnameable_types)]
+
 pub mod classification;
 mod data;
 mod design;

@@ -30,7 +30,7 @@ impl Group {
 ///
 /// let forecasts = Forecasts::new(&[0.1, 0.4, 0.35, 0.8], &[0.0, 0.0, 1.0, 1.0])?;
 /// assert_eq!(forecasts.roc().area, 0.75);
-/// assert_eq!(forecasts.confusion(0.5)?.accuracy(), 0.75);
+/// assert_eq!(forecasts.confusion_matrix(0.5)?.accuracy(), 0.75);
 /// println!("{}", forecasts.report(0.5)?);
 /// # Ok::<(), glmfit::Error>(())
 /// ```
@@ -119,7 +119,7 @@ impl Forecasts {
 
     /// The classes got by predicting the event where its probability is at least `threshold`.
     /// The event is class 1.
-    pub fn confusion(&self, threshold: f64) -> Result<ConfusionMatrix> {
+    pub fn confusion_matrix(&self, threshold: f64) -> Result<ConfusionMatrix> {
         check_threshold(threshold)?;
         let mut counts = Array2::zeros((2, 2));
         for group in &self.groups {

@@ -37,7 +37,7 @@ pub struct Report {
 impl Forecasts {
     /// The measures of the classes at `threshold`, and of the probabilities themselves.
     pub fn report(&self, threshold: f64) -> Result<Report> {
-        let confusion = self.confusion(threshold)?;
+        let confusion = self.confusion_matrix(threshold)?;
         let recall = confusion.recall();
         Ok(Report {
             event: self.event().to_owned(),

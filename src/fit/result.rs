@@ -165,6 +165,11 @@ impl FitResult {
         &self.coefficients
     }
 
+    /// The coefficient of this name, such as `(Intercept)` or `x1`.
+    pub fn coefficient(&self, name: &str) -> Option<f64> {
+        self.names.iter().position(|other| other == name).map(|index| self.coefficients[index])
+    }
+
     /// The square roots of the covariance's diagonal; NaN where there is none.
     pub fn standard_errors(&self) -> &Array1<f64> {
         &self.standard_errors

@@ -52,7 +52,7 @@ impl Encoding {
     }
 
     /// As [`encode`](Self::encode), but with no offset and no need for its columns.
-    pub fn encode_without_offset<'t>(&self, table: &'t Table) -> Result<Encoded<'t>> {
+    pub(crate) fn encode_without_offset<'t>(&self, table: &'t Table) -> Result<Encoded<'t>> {
         let needed = self.inputs_of_terms();
         self.encode_variables(table, &self.inputs[..needed], self.variables.iter().collect())
     }

@@ -22,7 +22,7 @@ pub enum Gap {
 
 impl Gap {
     /// The error for this gap in the row of that number; `None` for a missing value, which is not one.
-    pub fn error(&self, row: usize) -> Option<Error> {
+    pub(crate) fn error(&self, row: usize) -> Option<Error> {
         (!matches!(self, Self::Missing { .. })).then(|| self.clone().into_error(row, 1))
     }
 

@@ -39,7 +39,7 @@ impl Encoding {
 
     /// As [`encode_record`](Self::encode_record), with `field` giving the value of the input at each
     /// index, so that a map or a struct need not be copied to a slice.
-    pub fn encode_fields<'v>(
+    pub(crate) fn encode_fields<'v>(
         &self,
         field: impl Fn(usize) -> Value<'v>,
         mut visit: impl FnMut(usize, f64),

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use ndarray::Array1;
+use ndarray::{Array1, Array2};
 
 use super::Model;
 use crate::error::{Error, Result};
@@ -38,6 +38,11 @@ impl Model {
     /// See [`FitResult::tidy_profile`].
     pub fn tidy_profile(&self, table: &Table, level: f64) -> Result<Tidy> {
         self.with_frame(table, |frame| self.fit.tidy_profile(frame.data(), level))
+    }
+
+    /// See [`FitResult::profile_intervals`].
+    pub fn profile_intervals(&self, table: &Table, level: f64) -> Result<Array2<f64>> {
+        self.with_frame(table, |frame| self.fit.profile_intervals(frame.data(), level))
     }
 
     /// See [`FitResult::profile_interval`].

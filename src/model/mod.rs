@@ -93,8 +93,7 @@ impl Model {
 
     /// The coefficient of this name, such as `(Intercept)` or `regionsouth`.
     pub fn coefficient(&self, name: &str) -> Option<f64> {
-        let index = self.fit.names().iter().position(|other| other == name)?;
-        Some(self.fit.coefficients()[index])
+        self.fit.coefficient(name)
     }
 
     /// The level of a two-level response whose probability is modelled.

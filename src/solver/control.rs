@@ -1,5 +1,6 @@
 //! Counting, recording and stopping a solver's iterations.
 
+use std::fmt;
 use std::ops::ControlFlow;
 
 use super::definition::{Objective, Point};
@@ -72,5 +73,14 @@ impl Control<'_> {
         let deviance = trace.last().map_or(f64::NAN, |last| last.deviance);
         let last = Iterate { iteration: trace.len().saturating_sub(1), coefficients, deviance };
         Error::NotConverged { stop, last, trace }
+    }
+}
+
+impl fmt::Debug for Control<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Control")
+            .field("tolerance", &self.tolerance)
+            .field("max_iterations", &self.max_iterations)
+            .finish_non_exhaustive()
     }
 }

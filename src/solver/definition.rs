@@ -47,6 +47,7 @@ pub struct Solution {
 
 /// Which second derivatives to compute.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Curvature {
     /// None.
     None,

@@ -11,3 +11,4 @@ mod negative_binomial;
 mod reference;
 mod saving;
 mod separation;
+mod verbs;

@@ -58,7 +58,7 @@ fn trials_and_frequencies_count() {
     let table = table.with("good", [1, 3]).unwrap().with("bad", [4, 2]).unwrap();
     let formula = Formula::new("cbind(good, bad) ~ x").frequencies("copies");
     let forecasts = logistic().fit_formula(formula, &table).unwrap().forecasts(&table).unwrap();
-    let matrix = forecasts.confusion(0.5).unwrap();
+    let matrix = forecasts.confusion_matrix(0.5).unwrap();
     assert_eq!(matrix.labels(), ["failure", "success"]);
     assert_eq!(matrix.counts().round(), array![[4.0, 20.0], [1.0, 30.0]]);
 }

@@ -99,7 +99,7 @@ fn bad_input_is_named() {
     assert!(message(Forecasts::weighted(&half, &half, &[1.0, -1.0])).contains("weight at row"));
     assert!(message(Forecasts::weighted(&half, &half, &[0.0, 0.0])).contains("no rows"));
     assert!(message(Forecasts::new(&half, &[1.0])).contains("the outcomes"));
-    assert!(message(by_age().confusion(50.0)).contains("threshold is 50"));
+    assert!(message(by_age().confusion_matrix(50.0)).contains("threshold is 50"));
     assert!(message(by_age().calibration(Bins::EqualCount(0))).contains("bins"));
     assert!(message(ConfusionMatrix::new(["a"], &[0], &[1])).contains("class 1"));
 }

@@ -12,6 +12,7 @@ use crate::classification::ConfusionMatrix;
 use crate::error::{Error, Result};
 use crate::formula::{Encoding, Formula, FormulaError, Frame, RowCounts};
 use crate::inference::prediction::{PredictOptions, Predictions};
+use crate::inference::{Glance, Tidy};
 use crate::model::{predict_record, predict_table};
 use crate::table::{Table, Value};
 
@@ -91,6 +92,31 @@ impl ClassModel {
         &self.counts
     }
 
+    /// A table's rows encoded as for the fit, for whatever needs the [`Data`](crate::Data) again.
+    pub fn frame<'t>(&self, table: &'t Table) -> Result<Frame<'t>> {
+        self.encoding.frame(table)
+    }
+
+    /// See [`ClassFit::coefficient`].
+    pub fn coefficient(&self, class: Option<&str>, name: &str) -> Option<f64> {
+        self.fit.coefficient(class, name)
+    }
+
+    /// See [`ClassFit::tidy`].
+    pub fn tidy(&self, level: f64) -> Result<Tidy> {
+        self.fit.tidy(level)
+    }
+
+    /// See [`ClassFit::glance`].
+    pub fn glance(&self) -> Glance {
+        self.fit.glance()
+    }
+
+    /// See [`ClassFit::summary`].
+    pub fn summary(&self, table: &Tidy) -> String {
+        self.heading() + &self.fit.summary(table)
+    }
+
     /// The probabilities: one row for each row of a table, and one column for each
     /// [class](ClassFit::classes).
     ///
@@ -120,7 +146,7 @@ impl ClassModel {
 
     /// The actual classes of a table's complete rows against their most probable ones, by weight.
     pub fn confusion_matrix(&self, table: &Table) -> Result<ConfusionMatrix> {
-        let frame = self.encoding.frame(table)?;
+        let frame = self.frame(table)?;
         (self.fit.confusion_matrix(frame.data()))
             .map_err(|error| error.map_row(|index| frame.source_row(index)))
     }

@@ -36,6 +36,26 @@ impl ClassFit {
         self.probabilities(&x.into(), Some(&offset.into()))
     }
 
+    /// The probabilities with each row's [`Status`]. The options can ask for an empty row in place
+    /// of an error.
+    pub fn predictions<'a>(
+        &self,
+        x: impl Into<Design<'a>>,
+        options: PredictOptions,
+    ) -> Result<Predictions> {
+        predict_rows(self, &x.into(), None, options)
+    }
+
+    /// As [`predictions`](Self::predictions), for an ordinal model that was fitted with an offset.
+    pub fn predictions_with_offset<'a>(
+        &self,
+        x: impl Into<Design<'a>>,
+        offset: impl Into<Values<'a>>,
+        options: PredictOptions,
+    ) -> Result<Predictions> {
+        self.at_offset(&x.into(), Some(&offset.into()), options)
+    }
+
     /// The most probable class of each row of `x`, as the value that stood for it in the response.
     pub fn predict_class<'a>(&self, x: impl Into<Design<'a>>) -> Result<Array1<f64>> {
         self.most_probable(&self.predict(x)?)
@@ -75,11 +95,19 @@ impl ClassFit {
     }
 
     fn probabilities(&self, x: &Design, offset: Option<&Values>) -> Result<Array2<f64>> {
-        match offset {
-            None if self.has_offset => Err(Error::ClassOffsetNeeded),
-            Some(_) if self.kind != ClassKind::Ordinal => Err(self.kind.refusal("an offset")),
-            _ => predict_rows(self, x, offset, PredictOptions::new()).map(into_probabilities),
+        self.at_offset(x, offset, PredictOptions::new()).map(into_probabilities)
+    }
+
+    fn at_offset(
+        &self,
+        x: &Design,
+        offset: Option<&Values>,
+        options: PredictOptions,
+    ) -> Result<Predictions> {
+        if offset.is_some() && self.kind != ClassKind::Ordinal {
+            return Err(self.kind.refusal("an offset"));
         }
+        predict_rows(self, x, offset, options)
     }
 
     fn status(&self, probabilities: ArrayView1<f64>) -> Status {

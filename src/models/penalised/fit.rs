@@ -202,6 +202,11 @@ impl PenalisedFit {
         self.description.has_intercept
     }
 
+    /// Whether the model was fitted with an offset.
+    pub fn has_offset(&self) -> bool {
+        self.description.has_offset
+    }
+
     /// What the formula has learnt, if there was one.
     pub fn encoding(&self) -> Option<&Arc<Encoding>> {
         self.description.learnt.as_ref().map(|(encoding, _)| encoding)

@@ -30,6 +30,7 @@ impl<'a> From<&'a Frame<'_>> for Training<'a> {
 
 /// The values of λ along a path. The default is 100 automatic ones.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Penalties {
     /// Evenly spaced in ln λ, down from the least λ that sets every penalised coefficient to zero.
     Automatic {
@@ -98,6 +99,7 @@ impl Penalties {
 ///
 /// A row goes to one fold whole, whatever its weight, trials or frequency.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Folds {
     /// Folds of equal size. Classes, and a binomial response of 0 and 1, are spread evenly.
     Random {

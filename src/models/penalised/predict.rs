@@ -14,7 +14,7 @@ use crate::inference::prediction::{
     MeanModel, PredictOptions, Predictions, Score, Scorer, Status, predict_rows,
 };
 use crate::models::classes::{ClassKind, Scores};
-use crate::table::Table;
+use crate::table::{Table, Value};
 
 /// The coefficients as the unpenalised models hold theirs.
 #[derive(Clone, Debug)]
@@ -54,7 +54,7 @@ impl PenalisedFit {
     /// The mean of each row of `x`. A model with an offset needs
     /// [`predict_with_offset`](Self::predict_with_offset) or [`predict_rate`](Self::predict_rate).
     pub fn predict<'a>(&self, x: impl Into<Design<'a>>) -> Result<Array1<f64>> {
-        means(self.predictions(x, None, PredictOptions::new())?)
+        means(self.predictions(x, PredictOptions::new())?)
     }
 
     /// The mean of each row of `x` at its offset.
@@ -63,17 +63,17 @@ impl PenalisedFit {
         x: impl Into<Design<'a>>,
         offset: impl Into<Values<'a>>,
     ) -> Result<Array1<f64>> {
-        means(self.predictions(x, Some(offset.into()), PredictOptions::new())?)
+        means(self.predictions_with_offset(x, offset, PredictOptions::new())?)
     }
 
     /// The mean of each row of `x` at an offset of zero: the rate for one unit of exposure.
     pub fn predict_rate<'a>(&self, x: impl Into<Design<'a>>) -> Result<Array1<f64>> {
-        means(self.predictions(x, None, PredictOptions::new().rate())?)
+        means(self.predictions(x, PredictOptions::new().rate())?)
     }
 
     /// For a multinomial model, a row for each row of `x` and a column for each class.
     pub fn predict_probabilities<'a>(&self, x: impl Into<Design<'a>>) -> Result<Array2<f64>> {
-        match self.predictions(x, None, PredictOptions::new())? {
+        match self.predictions(x, PredictOptions::new())? {
             Predictions::Classes { probabilities, .. } => Ok(probabilities),
             Predictions::Means(_) => Err(refusal("class probabilities", "a model of one mean")),
         }
@@ -83,19 +83,34 @@ impl PenalisedFit {
     pub fn predictions<'a>(
         &self,
         x: impl Into<Design<'a>>,
-        offset: Option<Values<'a>>,
         options: PredictOptions,
     ) -> Result<Predictions> {
-        if offset.is_some() && self.classes().is_some() {
+        predict_rows(self, &x.into(), None, options)
+    }
+
+    /// As [`predictions`](Self::predictions), at each row's offset.
+    pub fn predictions_with_offset<'a>(
+        &self,
+        x: impl Into<Design<'a>>,
+        offset: impl Into<Values<'a>>,
+        options: PredictOptions,
+    ) -> Result<Predictions> {
+        if self.classes().is_some() {
             return Err(refusal("an offset", "the multinomial model"));
         }
-        predict_rows(self, &x.into(), offset.as_ref(), options)
+        predict_rows(self, &x.into(), Some(&offset.into()), options)
     }
 
     /// As [`predictions`](Self::predictions), for the rows of a table and a model with a formula.
     pub fn predict_table(&self, table: &Table, options: PredictOptions) -> Result<Predictions> {
         let encoding = self.encoding().ok_or_else(|| refusal("a table", "a fit to arrays"))?;
         crate::model::predict_table(self, encoding, table, options)
+    }
+
+    /// Scores one record, whose fields are in the order of the [encoding](Self::encoding)'s inputs.
+    pub fn predict_one(&self, record: &[Value<'_>]) -> Result<Score> {
+        let encoding = self.encoding().ok_or_else(|| refusal("a record", "a fit to arrays"))?;
+        crate::model::predict_record(self, encoding, record)
     }
 }
 

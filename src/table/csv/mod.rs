@@ -10,6 +10,7 @@ mod scanner;
 mod totals;
 mod word;
 
+use std::fmt;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -217,5 +218,11 @@ impl<R: Read> Iterator for CsvBatches<R> {
 
     fn next(&mut self) -> Option<Self::Item> {
         self.read().map_err(Into::into).transpose()
+    }
+}
+
+impl<R> fmt::Debug for CsvBatches<R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("CsvBatches").finish_non_exhaustive()
     }
 }
