@@ -5,7 +5,6 @@ use std::fmt;
 use ndarray::{Array2, ArrayView2};
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
-use super::forecasts::check_weight;
 use crate::data::Values;
 use crate::error::{Error, Result, Row};
 
@@ -114,4 +113,12 @@ impl fmt::Display for ConfusionMatrix {
         }
         crate::text::write_table(f, &lines)
     }
+}
+
+pub(super) fn check_weight(row: usize, value: f64) -> Result<()> {
+    if value >= 0.0 && value.is_finite() {
+        return Ok(());
+    }
+    let expected = "finite and not negative";
+    Err(Error::Value { what: "the weight", row: Row::Index(row), value, expected })
 }

@@ -3,10 +3,11 @@
 use ndarray::Array1;
 
 use super::Forecasts;
-use super::forecasts::{check_threshold, check_weight, class_at};
+use super::confusion::check_weight;
+use super::forecasts::{check_threshold, class_at};
 use crate::data::Data;
 use crate::design::Design;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, Row};
 use crate::fit::FitResult;
 use crate::model::Model;
 use crate::table::Table;
@@ -30,6 +31,13 @@ impl FitResult {
         self.check_two_classes("measuring classification")?;
         let eta = self.link_of_rows(data)?;
         let weights = data.row_weights()?;
+        let aliases = &self.predictor.aliases;
+        if let Some((row, column)) =
+            aliases.broken_rows(&data.x).find(|&(row, _)| weights[row] > 0.0)
+        {
+            let column = self.names[column - usize::from(!self.has_intercept())].clone();
+            return Err(Error::NotEstimable { row: Row::Index(row), column, inputs: Vec::new() });
+        }
         let probabilities = self.predictor.invert(eta.clone());
         // A probability that has rounded to 1 has lost the size of its complement.
         let log_complement = |row, _| self.link().complement(eta[row]).ln();
@@ -63,7 +71,7 @@ impl Data<'_> {
     /// Each row's weight × trials × frequency.
     pub(crate) fn row_weights(&self) -> Result<Array1<f64>> {
         let mut product = Array1::ones(self.nrows());
-        for factor in [&self.weights, &self.trials, &self.frequencies].into_iter().flatten() {
+        for factor in self.weights_of_any_kind() {
             factor.0.iter().enumerate().try_for_each(|(row, &value)| check_weight(row, value))?;
             product *= &factor.0;
         }
@@ -96,9 +104,7 @@ impl Model {
 
     /// The model's probabilities for the complete rows of a table beside their outcomes.
     pub fn forecasts(&self, table: &Table) -> Result<Forecasts> {
-        let frame = self.frame(table)?;
-        let forecasts = self.fit().forecasts(frame.data());
-        let forecasts = forecasts.map_err(|error| error.map_row(|row| frame.source_row(row)))?;
+        let forecasts = self.with_frame(table, |frame| self.fit().forecasts(frame.data()))?;
         let [other, event] = self.class_labels();
         Ok(forecasts.labels(other, event))
     }

@@ -2,7 +2,7 @@
 
 use ndarray::{Array2, ArrayView1};
 
-use super::ConfusionMatrix;
+use super::confusion::{ConfusionMatrix, check_weight};
 use crate::data::Values;
 use crate::error::{Error, Result, Row};
 
@@ -162,14 +162,6 @@ pub(super) fn class_at(threshold: f64, probability: f64) -> usize {
 
 pub(super) fn check_threshold(threshold: f64) -> Result<()> {
     Error::check_option((0.0..=1.0).contains(&threshold), "the threshold", threshold, "from 0 to 1")
-}
-
-pub(super) fn check_weight(row: usize, value: f64) -> Result<()> {
-    if value >= 0.0 && value.is_finite() {
-        return Ok(());
-    }
-    let expected = "finite and not negative";
-    Err(Error::Value { what: "the weight", row: Row::Index(row), value, expected })
 }
 
 fn check_share(what: &'static str, row: usize, value: f64) -> Result<f64> {

@@ -17,7 +17,7 @@ use crate::table::{MISSING, Table};
 
 impl Model {
     /// Does `work` on a table's complete rows, and names any faulty one as the table does.
-    pub(super) fn with_frame<T>(
+    pub(crate) fn with_frame<T>(
         &self,
         table: &Table,
         work: impl FnOnce(&Frame) -> Result<T>,

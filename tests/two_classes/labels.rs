@@ -83,3 +83,13 @@ fn what_has_no_meaning_is_refused() {
     let gap = Data::new(array![[0.0], [f64::NAN]], &[0.0, 1.0]);
     assert!(message(separated.forecasts(&gap)).contains("row index 1"));
 }
+
+#[test]
+fn a_row_that_cannot_be_estimated_is_not_scored() {
+    let twins = array![[0.0, 0.0], [0.0, 0.0], [1.0, 1.0], [1.0, 1.0]];
+    let fit = logistic().fit(&twins, &[0.0, 1.0, 0.0, 1.0]).unwrap();
+    let test = Data::new(array![[1.0, 1.0], [0.0, 1.0]], &[0.0, 1.0]);
+    let refusal = fit.forecasts(&test).unwrap_err().to_string();
+    assert!(refusal.contains("row index 1") && refusal.contains("`x2`"), "{refusal}");
+    assert!(fit.forecasts(&test.weights(&[1.0, 0.0])).is_ok());
+}
