@@ -18,6 +18,8 @@
 //! | test, diagnose or classify | [`inference`], [`classification`] |
 //! | model more than two classes | [`Multinomial`], [`Ordinal`], [`OneVersusRest`] |
 //! | penalise | [`ElasticNet`] |
+//! | fit more rows than memory holds | [`stream`] |
+//! | save a model, or score in a service | `SavedModel` |
 //! | write a family, link or solver | [`traits`], [`solver`] |
 //!
 //! | feature | adds |
@@ -104,6 +106,7 @@ pub use text::printable;
 struct TablesAndFormulasManual;
 
 #[cfg(all(doctest, feature = "csv", feature = "json"))]
+#[doc = include_str!("../docs/tutorial.md")]
 #[doc = include_str!("../docs/penalised.md")]
 #[doc = include_str!("../docs/prediction.md")]
 #[doc = include_str!("../docs/saved-models.md")]
