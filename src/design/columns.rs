@@ -112,12 +112,22 @@ impl<'a> Columns<'a> {
 
     /// zᵀv for each of these columns, and a bound on its error.
     pub fn estimate(&self, columns: &[usize], v: &[f64]) -> Vec<(f64, f64)> {
+        if columns.is_empty() {
+            return Vec::new();
+        }
         let probe = Sketch::probe(v);
-        let estimate = |&column: &usize| match &self.sources[column] {
-            Source::InDesign(_, sketch) => sketch.dot(&probe),
-            Source::Held(held) => (held.dot(v), 0.0),
+        let estimate = |(at, &column): (usize, &usize)| {
+            if let Some(Source::InDesign(_, next)) = columns.get(at + 2).map(|&j| &self.sources[j])
+            {
+                next.prefetch();
+            }
+            match &self.sources[column] {
+                Source::InDesign(_, sketch) => sketch.dot(&probe),
+                Source::Held(held) => (held.dot(v), 0.0),
+            }
         };
-        columns.par_iter().with_min_len(1 + (1 << 18) / v.len()).map(estimate).collect()
+        let least = 1 + (1 << 16) / v.len();
+        columns.par_iter().enumerate().with_min_len(least).map(estimate).collect()
     }
 }
 

@@ -3,7 +3,7 @@
 use fearless_simd::Simd;
 
 use crate::linalg::long_dot;
-use crate::simd::{Lane, Wide, vectorised};
+use crate::simd::{Lane, Wide, prefetch, vectorised};
 
 /// Sums in single precision are kept this many at a time, over so many rows.
 const LANES: usize = 32;
@@ -35,6 +35,11 @@ impl Sketch {
         direction.extend(v.iter().map(|value| (value * factor) as f32));
         direction.resize(v.len().next_multiple_of(LANES), 0.0);
         Probe { direction, length }
+    }
+
+    /// Asks for the first rows. A short sketch is over before the processor would think of it.
+    pub fn prefetch(&self) {
+        prefetch(&self.multiples[..self.multiples.len().min(RUN / 2)]);
     }
 
     /// The product with a vector, and a bound on its error.

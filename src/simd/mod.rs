@@ -34,9 +34,9 @@ pub(crate) use vectorised;
 /// Transposing reads several rows at once, which defeats the processor's own prefetching and makes
 /// a pass over a tall matrix three times as slow.
 #[inline(always)]
-pub(crate) fn prefetch(_values: &[f64]) {
+pub(crate) fn prefetch<T>(_values: &[T]) {
     #[cfg(target_arch = "x86_64")]
-    for line in _values.chunks(8) {
+    for line in _values.chunks(64 / size_of::<T>()) {
         use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
         // SAFETY: every x86-64 processor has the instruction, and it reads nothing.
         #[allow(unsafe_code)]

@@ -12,6 +12,7 @@ use super::result::ClassFit;
 use crate::data::{Data, Values};
 use crate::design::Design;
 use crate::error::{Error, Result};
+use crate::objective::Rows;
 use crate::solver::Iterate;
 use crate::{Family, Glm, GlmBuilder};
 
@@ -178,6 +179,6 @@ impl ClassBuilder {
         }
         let mut classes = Classes::of(data, self.labels.as_deref())?;
         self.reference.iter().try_for_each(|label| classes.move_to_front(label))?;
-        estimate(self, data, classes)
+        Rows::all(data).within_pool(|| estimate(self, data, classes))
     }
 }

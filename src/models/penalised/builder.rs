@@ -14,7 +14,7 @@ use crate::data::Values;
 use crate::error::{Error, Result};
 use crate::formula::{Formula, FormulaError};
 use crate::models::classes::Classes;
-use crate::objective::Likelihood;
+use crate::objective::{Likelihood, Rows};
 use crate::table::Table;
 use crate::trace::Iterate;
 use crate::{Family, Glm, GlmBuilder, Link};
@@ -184,10 +184,10 @@ impl ElasticNet {
     }
 
     /// Checks the options and the data, then does `work`.
-    fn with_problem<T>(
+    fn with_problem<T: Send>(
         &self,
         rows: Training,
-        work: impl FnOnce(&Problem, &Sample, Description) -> Result<T>,
+        work: impl FnOnce(&Problem, &Sample, Description) -> Result<T> + Send,
     ) -> Result<T> {
         let (Training { data, frame }, l1_ratio) = (rows, self.l1_ratio);
         Error::check_option(
@@ -212,7 +212,8 @@ impl ElasticNet {
                 Description { outcome, columns, has_intercept, has_offset, l1_ratio, nobs, learnt };
             let shared = &self.shared;
             let problem = Problem { data, response, shared, has_intercept, l1_ratio, treatments };
-            work(&problem, &Sample::new(data, 0..data.nrows()), description)
+            let sample = Sample::new(data, 0..data.nrows());
+            Rows::all(data).within_pool(|| work(&problem, &sample, description))
         };
         let result = if self.is_multinomial {
             self.classes(rows).and_then(|classes| {

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::descent::{Descent, Quadratic, damped};
 use super::loss::{pair_weights, total};
 use super::working::{ByRow, Working};
@@ -86,7 +88,8 @@ impl CovarianceForm {
     }
 
     pub fn times(&self, v: &[f64]) -> Vec<f64> {
-        self.matrix.iter().map(|row| vectorised!(simd => long_dot(simd, row, v))).collect()
+        let rows = self.matrix.par_iter().with_min_len(200);
+        rows.map(|row| vectorised!(simd => long_dot(simd, row, v))).collect()
     }
 
     /// (H + ridge)⁻¹v on the face of the last minimum, and zero elsewhere.

@@ -129,5 +129,5 @@ fn price(working: &Working) -> f64 {
     let (size, rows, entries) =
         (working.len() as f64, working.rows as f64, working.entries() as f64);
     let pass = entries + 20.0 * rows * working.predictors as f64 + 0.5 * size * size;
-    (entries + entries * entries / rows / 24.0 + size.powi(3) / 50.0) / pass
+    (2.0 * entries + entries * entries / rows / 12.0 + size.powi(3) / 25.0) / pass
 }

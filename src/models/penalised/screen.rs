@@ -1,13 +1,14 @@
 //! Watching the coefficients outside the working set, all of which are zero.
 //!
 //! Zero is optimal for a coefficient while |zᵀr| is at most its lasso penalty, where r holds the
-//! loss's slopes. Each has an estimate of that product and a bound on the error. When r moves, the
-//! bound grows by ‖z‖‖Δr‖, and the column is read again only if that leaves the answer in doubt.
+//! loss's slopes. Each has an estimate of that product and a bound on the error. When r moves to
+//! cr + e, both are scaled by c and the bound grows by ‖z‖‖e‖. The column is read again only if
+//! that leaves the answer in doubt.
 
 use super::penalty::Penalty;
 use super::working::{ByRow, Coordinate};
 use crate::design::Columns;
-use crate::linalg::Aligned;
+use crate::linalg::{Aligned, dot};
 
 #[derive(Clone, Copy)]
 struct Watched {
@@ -49,11 +50,14 @@ impl<'a> Screen<'a> {
                 continue;
             }
             let new = &slopes[predictor];
-            old.iter_mut().zip(&**new).for_each(|(old, new)| *old -= new);
-            let drift = crate::linalg::dot(old, old).sqrt();
+            let factor = Some(dot(old, new) / dot(old, old)).filter(|it| (0.1..10.0).contains(it));
+            let factor = factor.unwrap_or(1.0);
+            old.iter_mut().zip(&**new).for_each(|(old, new)| *old = new - factor * *old);
+            let drift = dot(old, old).sqrt();
             old.copy_from_slice(new);
             for (watched, scaling) in watched.iter_mut().zip(&self.columns.scalings) {
-                watched.error += drift * scaling.length;
+                watched.size *= factor;
+                watched.error = factor * watched.error + drift * scaling.length;
             }
             let doubtful: Vec<_> =
                 (0..lasso.len()).filter(|&j| is_suspect(j, &watched[j])).collect();

@@ -12,7 +12,7 @@ use crate::trace::Stop;
 
 /// A coefficient joins the working set if it is expected to come within this share of the fall in
 /// λ of leaving zero. The strong rule's share is 1, but it does not extrapolate the slopes first.
-const MARGIN: f64 = 0.25;
+const MARGIN: f64 = 0.1;
 
 /// Ridge regression sets no coefficient to zero, so its path starts where this mixture's would.
 const LEAST_L1_RATIO: f64 = 1e-3;
@@ -194,7 +194,7 @@ impl<'a> Tracer<'a> {
         new.iter().for_each(|&at| self.screen.set_outside(at, false));
         if self.is_tall() || self.penalty.lasso.len() <= 32 {
             let mut spare = self.screen.outside();
-            self.screen.keep_likeliest(&mut spare, (size / 4).max(8).saturating_sub(new.len()));
+            self.screen.keep_likeliest(&mut spare, (size / 6).max(8).saturating_sub(new.len()));
             spare.iter().for_each(|&at| self.screen.set_outside(at, false));
             new.extend(spare);
         }
