@@ -33,6 +33,20 @@ fn fits_agree_with_r() {
     }
 }
 
+/// The ridge that leads out from the estimate would end the interval at 1.40. The limits are from
+/// tests/r/firth_ridges.R.
+#[test]
+fn a_limit_follows_the_highest_ridge() {
+    let x = array![
+        [0.8, 1.4, -0.1, -0.6, 0.0, -0.8, -0.9, -1.1, -1.7, -0.4],
+        [1.2, 0.0, 0.5, -2.1, 0.5, 0.6, -0.6, -0.8, 2.1, 1.8],
+        [0.7, -1.4, 0.4, 2.1, -0.6, 1.0, -0.7, -0.1, -1.4, -0.4],
+    ];
+    let fit = firth().fit(x.t(), &[1.0, 1.0, 1.0, 0.0, 1.0, 1.0, 1.0, 1.0, 0.0, 1.0]).unwrap();
+    let line = &fit.tidy(0.95).unwrap().coefficients[2];
+    assert_close([&line.conf_low, &line.conf_high], &[-1.808194, 1.789590], 1e-5);
+}
+
 /// In a saturated model the method adds half a success and half a failure to each group.
 #[test]
 fn many_groups_each_gain_a_half() {

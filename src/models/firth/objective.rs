@@ -4,6 +4,7 @@
 //! h / 2 more successes and h / 2 more failures. The information of those augmented rows,
 //! XᵀWX + Σ h v xxᵀ, is positive definite and near the Hessian.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use ndarray::{Array2, Array3};
@@ -20,6 +21,8 @@ const EXACT_COLUMNS: usize = 40;
 
 pub(super) struct Penalised<'a> {
     deviance: Deviance<'a>,
+    /// The largest leverage at the latest point that was evaluated.
+    pub leverage: Cell<f64>,
 }
 
 /// The ordinary likelihood at one point.
@@ -44,6 +47,7 @@ struct Sums {
     gram: Option<Gram>,
     /// The derivative of XᵀWX in each coordinate.
     changes: Vec<Gram>,
+    largest_leverage: f64,
 }
 
 impl<'a> Penalised<'a> {
@@ -56,6 +60,7 @@ impl<'a> Penalised<'a> {
         let has_intercept = frame.has_intercept();
         Self {
             deviance: Deviance::new(likelihood, rows, frame.clone(), shape.clone(), has_intercept),
+            leverage: Cell::new(0.0),
         }
     }
 
@@ -100,6 +105,7 @@ impl<'a> Penalised<'a> {
             gradient: vec![0.0; basis.slots()],
             gram: with_gram.then(|| Gram::new(basis)),
             changes: units.iter().map(|_| Gram::new(basis)).collect(),
+            largest_leverage: 0.0,
         };
         let visit = |sums: &mut Sums, block: &Block, scratch: &mut Scratch| {
             block.linear_predictor(&coefficients, &mut scratch.eta);
@@ -112,6 +118,7 @@ impl<'a> Penalised<'a> {
             for (row, &weight) in block.weights.iter().enumerate() {
                 let (v, skew) = (scratch.means.slope[row], scratch.means.bend[row]);
                 let leverage = weight.times(v * variance[row]);
+                sums.largest_leverage = sums.largest_leverage.max(leverage);
                 change[row] = weight.times(v * skew);
                 score[row] = leverage.times(-0.5 * skew);
                 bend[row] = leverage.times(if is_exact { 3.0 * v - 0.5 } else { v });
@@ -126,6 +133,7 @@ impl<'a> Penalised<'a> {
         };
         let merge = |sums: &mut Sums, other: Sums| {
             add_scaled(&mut sums.gradient, 1.0, &other.gradient);
+            sums.largest_leverage = sums.largest_leverage.max(other.largest_leverage);
             let others = other.gram.into_iter().chain(other.changes);
             let grams = sums.gram.iter_mut().chain(&mut sums.changes).zip(others);
             grams.for_each(|(gram, other)| gram.merge(&other));
@@ -141,6 +149,7 @@ impl Objective for Penalised<'_> {
         let (frame, size) = (&self.deviance.frame, theta.len());
         let is_exact = curvature == Curvature::Observed && size <= EXACT_COLUMNS;
         let sums = self.pass(&at, curvature != Curvature::None, is_exact)?;
+        self.leverage.set(sums.largest_leverage);
         let select = |gram: &Gram| gram.select(&frame.basis, &frame.free);
 
         let mut gradient = frame.gather(&sums.gradient);

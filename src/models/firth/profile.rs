@@ -17,6 +17,17 @@ use crate::inference::limits::limit;
 use crate::linalg::{difference, dot};
 use crate::solver::{Control, Curvature, Irls, Objective, Point, Solver, Stop};
 
+/// Another ridge is one on which other rows carry the information. In trials on small random data,
+/// a higher one existed only where some row's leverage was above this.
+const HIGH_LEVERAGE: f64 = 0.5;
+
+/// The search along the axes takes two refits for each, so it stops at this many axes and rows.
+const MOST_AXES: usize = 12;
+const MOST_ROWS: usize = 2_000;
+
+/// A refit that comes within this many standard errors of a known peak is on its way there.
+const SAME_PEAK: f64 = 0.4;
+
 impl Maximum<'_> {
     /// Profiles some of the coefficients, counted as users see them. An aliased one gets NaN.
     pub(super) fn profile(
@@ -96,9 +107,9 @@ impl<'a> Held<'a> {
         let (estimate, step) = (self.estimate, side * self.standard_error);
         let quantile = -normal::quantile(0.5 * (1.0 - level));
         self.last.fill(0.0);
-        let found = limit(|value| self.statistic(value), estimate, step, level)?;
+        let found = limit(|value| self.statistic(value, &[]), estimate, step, level)?;
         let is_regular = ((found - estimate) / (step * quantile) - 1.0).abs() < 0.05;
-        if is_regular || found.is_infinite() {
+        if (is_regular && !self.has_fragile_ridge()) || found.is_infinite() {
             return Ok(found);
         }
         if self.least_statistic(found)? > (1.0 - 1e-5) * quantile * quantile {
@@ -107,28 +118,43 @@ impl<'a> Held<'a> {
         limit(|value| self.least_statistic(value), estimate, (found - estimate) / quantile, level)
     }
 
-    /// The least [statistic](Self::statistic) from three starts: the latest refit, the quadratic
-    /// approximation and the model with no slopes.
+    /// Whether the latest refit leans on so few rows that the axes should be searched.
+    fn has_fragile_ridge(&self) -> bool {
+        self.whole.leverage.get() > HIGH_LEVERAGE
+            && self.last.len() <= MOST_AXES
+            && self.maximum.search.rows.nrows() <= MOST_ROWS
+    }
+
+    /// The least [statistic](Self::statistic) from several starts: the latest refit, the model with
+    /// no slopes, the quadratic approximation, and perhaps three standard errors along each axis.
     fn least_statistic(&mut self, value: f64) -> Result<f64> {
         let to_constant = difference(&self.whole.constant(), &self.maximum.theta);
         let information = self.maximum.at.point.hessian.as_deref();
         let constant =
             information.map(|it| it.dot(&aview1(&to_constant)).dot(&self.across).to_vec());
-        let mut least = self.statistic(value);
-        for start in constant.into_iter().chain([vec![0.0; self.last.len()]]) {
+        let mut least = self.statistic(value, &[]);
+        let mut peaks = Vec::from_iter(least.is_ok().then(|| self.last.clone()));
+
+        let (size, is_fragile) = (self.last.len(), self.has_fragile_ridge());
+        let along = |axis, by: f64| (0..size).map(|at| if at == axis { by } else { 0.0 }).collect();
+        let axes =
+            (0..size).filter(|_| is_fragile).flat_map(|at| [along(at, 3.0), along(at, -3.0)]);
+        for start in constant.into_iter().chain([vec![0.0; size]]).chain(axes) {
             let best = std::mem::replace(&mut self.last, start);
-            match self.statistic(value) {
-                Ok(other) if !least.as_ref().is_ok_and(|&least| least <= other) => {
-                    least = Ok(other)
-                }
-                _ => self.last = best,
+            let other = self.statistic(value, &peaks).unwrap_or(f64::INFINITY);
+            peaks.extend(other.is_finite().then(|| self.last.clone()));
+            if other < *least.as_ref().unwrap_or(&f64::INFINITY) {
+                least = Ok(other);
+            } else {
+                self.last = best;
             }
         }
         least
     }
 
     /// Twice the fall in the penalised log-likelihood when the coefficient is held at `value`.
-    fn statistic(&mut self, value: f64) -> Result<f64> {
+    /// It is infinite if the refit heads for one of the `known` peaks.
+    fn statistic(&mut self, value: f64, known: &[Vec<f64>]) -> Result<f64> {
         self.origin = &self.along * (value - self.estimate) + aview1(&self.maximum.theta);
         // The objective keeps this pass for the solver's first point.
         let Some(start) = self.whole.fisher(&self.theta(&self.last))? else {
@@ -136,8 +162,15 @@ impl<'a> Held<'a> {
         };
         let mut least = start.penalised_value();
         if !self.last.is_empty() {
-            let mut control = Control::new(1e-5, 200);
+            let mut is_known = |point: &Point| {
+                let mut gaps = known.iter().map(|peak| difference(peak, &point.coefficients));
+                Ok(gaps.any(|gap| dot(&gap, &gap) < SAME_PEAK * SAME_PEAK))
+            };
+            let mut control = Control { watch: Some(&mut is_known), ..Control::new(1e-5, 200) };
             let solution = Irls.solve(&*self, &self.last, &mut control)?;
+            if solution.stop == Stop::Cancelled {
+                return Ok(f64::INFINITY);
+            }
             if solution.stop != Stop::Converged {
                 let theta = self.theta(&solution.coefficients);
                 return Err(control.failure(solution.stop, self.whole.raw_coefficients(&theta)));
