@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::aliasing::Alias;
 use crate::design::{Basis, Panel};
-use crate::linalg::{Constraint, SparseVector, add_scaled, maximise, sparse_dot};
+use crate::linalg::{Constraint, SparseVector, add_scaled, can_exceed, maximise, sparse_dot};
 
 /// Under this, a row's movement is within the linear program's own tolerance.
 const MOVED: f64 = 1e-7;
@@ -34,7 +34,7 @@ impl Projection {
 
     /// Adds a row's movements, times `sign`, unless they are all rounding.
     pub fn insert(&self, x: &Panel, row: usize, sign: f64, rows: &mut DistinctRows) {
-        let mut terms = SparseVector::new();
+        let mut terms = SparseVector::with_capacity(32);
         x.for_each_in_row(row, |slot, value| {
             terms.extend(
                 self.by_slot[slot].iter().map(|&(index, part)| (index, sign * value * part)),
@@ -53,6 +53,7 @@ impl Projection {
 
 /// The z with a·z ≥ 0 for every row a.
 pub(crate) struct Cone {
+    /// Each is a·z − margin ≥ 0, where the margin is one more variable.
     rows: Vec<Constraint>,
     /// What each variable was multiplied by, to bring its entries near 1.
     scales: Vec<f64>,
@@ -69,15 +70,18 @@ impl Cone {
         cone.rows = rows
             .into_iter()
             .map(|row| {
-                cone.constraint(row.into_iter().map(|(index, bits)| (index, f64::from_bits(bits))))
+                let terms = row.into_iter().map(|(index, bits)| (index, f64::from_bits(bits)));
+                let mut row = cone.constraint(terms);
+                row.terms.push((dimension, -1.0));
+                row
             })
             .collect();
         cone
     }
 
-    fn constraint(&self, row: impl Iterator<Item = (usize, f64)>) -> Constraint {
-        let mut terms: SparseVector =
-            row.map(|(index, value)| (index, value * self.scales[index])).collect();
+    fn constraint(&self, row: impl ExactSizeIterator<Item = (usize, f64)>) -> Constraint {
+        let mut terms = SparseVector::with_capacity(row.len() + 1);
+        terms.extend(row.map(|(index, value)| (index, value * self.scales[index])));
         let largest = terms.iter().fold(0.0, |most, term| term.1.abs().max(most));
         terms.iter_mut().for_each(|term| term.1 /= largest);
         Constraint { terms, least: 0.0 }
@@ -85,7 +89,8 @@ impl Cone {
 
     /// A direction that moves every row that any direction moves, if there is such a row.
     pub fn widest_direction(&self) -> Option<Vec<f64>> {
-        let bounds = vec![(-1.0, 1.0); self.scales.len()];
+        let mut bounds = vec![(-1.0, 1.0); self.scales.len()];
+        bounds.push((0.0, 0.0));
         let mut direction = vec![0.0; bounds.len()];
         let mut unmoved: Vec<_> = self.rows.iter().collect();
         while !unmoved.is_empty() {
@@ -112,7 +117,7 @@ impl Cone {
             conditions.iter().map(|terms| self.constraint(terms.iter().copied())).collect();
         // A level of its own, the usual case, needs no program.
         let is_opposite = |a: &Constraint, b: &Constraint| {
-            a.terms.len() == b.terms.len()
+            a.terms.len() == b.terms.len() + 1
                 && a.terms
                     .iter()
                     .zip(&b.terms)
@@ -124,13 +129,25 @@ impl Cone {
         {
             return false;
         }
-        let margin = self.scales.len();
-        let mut constraints = self.rows.clone();
-        constraints.iter_mut().for_each(|row| row.terms.push((margin, -1.0)));
-        constraints.extend(conditions);
-        let mut objective = vec![0.0; margin + 1];
-        objective[margin] = 1.0;
-        maximise(&objective, &vec![(-1.0, 1.0); margin + 1], &constraints)
-            .is_some_and(|z| z[margin] > MOVED)
+        can_exceed(MOVED, self.scales.len() + 1, conditions.iter().chain(&self.rows).collect())
+    }
+
+    /// Of some groups of variables, which are left once as many as possible, from the last, are
+    /// held at zero while every row still moves. `known` is a z that moves them all.
+    pub fn needed(mut self, known: &[f64], groups: &[Vec<usize>]) -> Vec<bool> {
+        // The rows that barely move are the likeliest to forbid any other direction.
+        let z: Vec<_> =
+            known.iter().zip(&self.scales).map(|(z, scale)| z / scale).chain([0.0]).collect();
+        self.rows.sort_by_cached_key(|row| sparse_dot(&row.terms, &z).abs().to_bits());
+        let (mut held_at_zero, mut needed) = (Vec::new(), vec![false; groups.len()]);
+        for (group, is_needed) in groups.iter().zip(&mut needed).rev() {
+            let before = held_at_zero.len();
+            held_at_zero.extend(group.iter().flat_map(|&at| [vec![(at, 1.0)], vec![(at, -1.0)]]));
+            *is_needed = !self.moves_all(&held_at_zero);
+            if *is_needed {
+                held_at_zero.truncate(before);
+            }
+        }
+        needed
     }
 }

@@ -76,17 +76,12 @@ pub(super) fn complete_separation(
         };
         let cone =
             carried(search, frame, directions, &frame.columns.iter().map(own).collect::<Vec<_>>())?;
-        let mut held_at_zero = Vec::new();
-        needed.clear();
-        for (index, &column) in
-            frame.columns.iter().enumerate().rev().filter(|(_, column)| **column > 0)
-        {
-            held_at_zero.extend([vec![(index, 1.0)], vec![(index, -1.0)]]);
-            if !cone.moves_all(&held_at_zero) {
-                held_at_zero.truncate(held_at_zero.len() - 2);
-                needed.insert(0, column);
-            }
-        }
+        let known = frame.basis.encode(directions[0].coefficients.clone());
+        let known: Vec<_> = frame.columns.iter().map(|&column| known[column]).collect();
+        let slopes = usize::from(frame.has_intercept())..frame.dimension();
+        let groups: Vec<_> = slopes.clone().map(|index| vec![index]).collect();
+        let slopes = frame.columns[slopes].iter().zip(cone.needed(&known, &groups));
+        needed = slopes.filter_map(|(&column, is_needed)| is_needed.then_some(column)).collect();
     }
     Ok(Error::Separation {
         columns: needed.into_iter().map(|column| search.rows.data.name(column)).collect(),

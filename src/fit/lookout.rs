@@ -1,6 +1,6 @@
 //! Watching a solver's path for signs that it will never arrive.
 
-use super::separation::{Separated, Suspicion};
+use super::separation::{Effort, Separated, Suspicion};
 use crate::error::{Error, Result};
 use crate::linalg::{Cholesky, difference};
 use crate::objective::Deviance;
@@ -102,8 +102,11 @@ impl Lookout {
         let later = objective.movement(&difference(third, second));
         let is_flat = before - value <= 1e-3 * value || *value <= 1e-3 * self.first_value;
         if is_flat && later >= 0.5 * earlier && later >= 1e-3 * scale {
-            self.next_look = 2 * self.count;
-            let found = Suspicion::find(objective, third, &difference(third, first), false)?;
+            // While the deviance is collapsing, a few more steps will part the rows by themselves.
+            let is_collapsing = *value <= 0.85 * before;
+            let effort = if is_collapsing { Effort::Guess } else { Effort::Program };
+            self.next_look = if is_collapsing { self.count * 5 / 4 } else { 2 * self.count };
+            let found = Suspicion::find(objective, third, &difference(third, first), effort)?;
             self.recent.clear();
             if found.is_some() {
                 return Ok(found.map(Alarm::Separated));

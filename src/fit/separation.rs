@@ -21,6 +21,17 @@ pub(super) struct Separated {
     pub is_complete: bool,
 }
 
+/// How hard to look.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Effort {
+    /// Only along the solver's own path.
+    Guess,
+    /// By linear program too, among the rows that seem to run away.
+    Program,
+    /// The same, among all the rows that could.
+    Thorough,
+}
+
 /// A search for separation around one point of a solver's path.
 pub(super) struct Suspicion<'a> {
     likelihood: &'a Likelihood<'a>,
@@ -28,6 +39,7 @@ pub(super) struct Suspicion<'a> {
     shape: &'a Shape,
     frame: Frame,
     doubt: Doubt,
+    effort: Effort,
 }
 
 impl<'a> Suspicion<'a> {
@@ -35,7 +47,7 @@ impl<'a> Suspicion<'a> {
         objective: &'a Deviance<'a>,
         theta: &[f64],
         step: &[f64],
-        is_thorough: bool,
+        effort: Effort,
     ) -> Result<Option<Separated>> {
         let (likelihood, frame) = (objective.likelihood, &objective.frame);
         if !likelihood.ends.can_diverge() || frame.dimension() == 0 {
@@ -50,7 +62,8 @@ impl<'a> Suspicion<'a> {
             rows: objective.rows,
             shape: &objective.shape,
             frame: frame.plain(),
-            doubt: Doubt { position, step, is_thorough, with_drift: false },
+            doubt: Doubt { position, step, is_thorough: effort == Effort::Thorough, with_drift: false },
+            effort,
         };
         if let Some(found) = suspicion.search()? {
             return Ok(Some(found));
@@ -78,7 +91,12 @@ impl<'a> Suspicion<'a> {
             .iter()
             .filter(|alias| alias.null.iter().any(|term| basis.is_filled(term.0)))
             .count();
-        if !can_solve(width, self.rows) || (width > 40 && !doubt.is_thorough) {
+        let is_affordable = match self.effort {
+            Effort::Guess => false,
+            Effort::Program => width <= 40,
+            Effort::Thorough => true,
+        };
+        if !is_affordable || !can_solve(width, self.rows) {
             return Ok(None);
         }
         let signs = Signs::InDoubt(doubt.clone());

@@ -3,7 +3,7 @@
 use super::boundary::follow_barrier;
 use super::lookout::{Alarm, Lookout};
 use super::rebase::{rebase, survives_rounding};
-use super::separation::{Separated, Suspicion};
+use super::separation::{Effort, Separated, Suspicion};
 use super::start;
 use super::verdict::{Finite, Verdict};
 use crate::error::Result;
@@ -81,9 +81,9 @@ pub(super) fn settle(
 
         let is_in_doubt = verdict.as_ref().is_none_or(|verdict| verdict.distance.is_infinite());
         if is_in_doubt {
-            let mut found = Suspicion::find(objective, theta, &step, false)?;
+            let mut found = Suspicion::find(objective, theta, &step, Effort::Program)?;
             if found.is_none() && remedy != Remedy::Tighten && (needs_barrier || !was_interrupted) {
-                found = Suspicion::find(objective, theta, &step, true)?;
+                found = Suspicion::find(objective, theta, &step, Effort::Thorough)?;
             }
             if let Some(separated) = found {
                 return Ok(Outcome::Separated(separated));

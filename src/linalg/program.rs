@@ -25,37 +25,78 @@ pub(crate) fn maximise(
     bounds: &[(f64, f64)],
     constraints: &[Constraint],
 ) -> Option<Vec<f64>> {
-    let mut included = vec![false; constraints.len()];
-    let mut z: Vec<f64> = objective
-        .iter()
-        .zip(bounds)
-        .map(|(&gain, bound)| if gain > 0.0 { bound.1 } else { bound.0 })
-        .collect();
-    loop {
-        let slack =
-            |index: usize| sparse_dot(&constraints[index].terms, &z) - constraints[index].least;
-        let open = (0..constraints.len()).filter(|&index| !included[index]);
-        let mut broken: Vec<_> =
-            open.map(|index| (slack(index), index)).filter(|&(slack, _)| slack < -1e-12).collect();
-        if broken.is_empty() {
-            return Some(z);
-        }
-        broken.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        broken.iter().take(20 + 3 * z.len()).for_each(|&(_, index)| included[index] = true);
+    let mut relaxation = Relaxation::new(objective, bounds, constraints.iter().collect());
+    let corner = |(&gain, bound): (&f64, &(f64, f64))| if gain > 0.0 { bound.1 } else { bound.0 };
+    let mut z: Vec<f64> = objective.iter().zip(bounds).map(corner).collect();
+    while relaxation.include_broken(&z) {
+        z = relaxation.solve()?;
+    }
+    Some(z)
+}
 
+/// Whether the last variable can exceed `bar` while every variable is within ±1. The constraints
+/// that are likeliest to bind should come first.
+pub(crate) fn can_exceed(bar: f64, variables: usize, constraints: Vec<&Constraint>) -> bool {
+    let objective: Vec<_> = (1..=variables).map(|at| f64::from(at == variables)).collect();
+    let bounds = vec![(-1.0, 1.0); variables];
+    let mut relaxation = Relaxation::new(&objective, &bounds, constraints);
+    let batch = relaxation.batch();
+    relaxation.included.iter_mut().take(batch).for_each(|is_included| *is_included = true);
+    // More constraints could only lower the maximum.
+    while let Some(z) = relaxation.solve().filter(|z| z[variables - 1] > bar) {
+        if !relaxation.include_broken(&z) {
+            return true;
+        }
+    }
+    false
+}
+
+/// A program with only some of its constraints.
+struct Relaxation<'a> {
+    objective: &'a [f64],
+    bounds: &'a [(f64, f64)],
+    constraints: Vec<&'a Constraint>,
+    included: Vec<bool>,
+}
+
+impl<'a> Relaxation<'a> {
+    fn new(
+        objective: &'a [f64],
+        bounds: &'a [(f64, f64)],
+        constraints: Vec<&'a Constraint>,
+    ) -> Self {
+        Self { objective, bounds, included: vec![false; constraints.len()], constraints }
+    }
+
+    /// How many constraints are included at a time.
+    fn batch(&self) -> usize {
+        20 + 3 * self.bounds.len()
+    }
+
+    /// Includes the constraints that `z` breaks worst, and says whether it breaks any.
+    fn include_broken(&mut self, z: &[f64]) -> bool {
+        let open = self.constraints.iter().zip(0..).filter(|&(_, index)| !self.included[index]);
+        let slacks = open.map(|(row, index)| (sparse_dot(&row.terms, z) - row.least, index));
+        let mut broken: Vec<(f64, usize)> = slacks.filter(|&(slack, _)| slack < -1e-12).collect();
+        let batch = self.batch();
+        if broken.len() > batch {
+            broken.select_nth_unstable_by(batch, |a, b| a.0.total_cmp(&b.0));
+        }
+        broken.iter().take(batch).for_each(|&(_, index)| self.included[index] = true);
+        !broken.is_empty()
+    }
+
+    fn solve(&self) -> Option<Vec<f64>> {
         let mut problem = Problem::new(OptimizationDirection::Maximize);
-        let variables: Vec<_> = objective
-            .iter()
-            .zip(bounds)
-            .map(|(&gain, &bounds)| problem.add_var(gain, bounds))
-            .collect();
-        for (constraint, _) in constraints.iter().zip(&included).filter(|(_, included)| **included)
-        {
+        let gains = self.objective.iter().zip(self.bounds);
+        let variables: Vec<_> =
+            gains.map(|(&gain, &bounds)| problem.add_var(gain, bounds)).collect();
+        for (constraint, _) in self.constraints.iter().zip(&self.included).filter(|(_, is)| **is) {
             let terms: Vec<_> =
                 constraint.terms.iter().map(|&(index, value)| (variables[index], value)).collect();
             problem.add_constraint(terms, ComparisonOp::Ge, constraint.least);
         }
         let solution = problem.solve().ok()?.into_solution().ok()?;
-        z = variables.iter().map(|&variable| solution.var_value(variable)).collect();
+        Some(variables.iter().map(|&variable| solution.var_value(variable)).collect())
     }
 }

@@ -50,25 +50,18 @@ pub(super) fn separating_columns(problem: &Problem, separated: &Separated) -> Re
         parameter,
         vector: (0..layout.len()).map(|index| f64::from(index == parameter)).collect(),
     };
-    let is_small = layout.len() <= 40 && layout.len() * data.nrows() <= 1_000_000;
-    let all: Vec<_> = (0..layout.len()).filter(|_| is_small).map(own).collect();
-    let cone =
-        is_small.then(|| cone(problem, std::slice::from_ref(direction), &all)).transpose()?;
-
-    let (mut held_at_zero, mut needed) = (Vec::new(), Vec::new());
-    for (index, &column) in problem.frame.columns.iter().enumerate().rev().filter(|at| *at.1 > 0) {
-        let mut parameters = (1..layout.classes).map(|score| layout.place(score, index).0);
-        let before = held_at_zero.len();
-        let is_needed = if let Some(cone) = &cone {
-            held_at_zero.extend(parameters.flat_map(|at| [vec![(at, 1.0)], vec![(at, -1.0)]]));
-            !cone.moves_all(&held_at_zero)
-        } else {
-            parameters.any(|at| direction.coefficients[at] != 0.0)
-        };
-        if is_needed {
-            held_at_zero.truncate(before);
-            needed.insert(0, data.name(column));
-        }
-    }
-    Ok(needed)
+    let slopes = problem.frame.columns.iter().enumerate().filter(|&(_, &column)| column > 0);
+    let parameters =
+        |index| (1..layout.classes).map(|score| layout.place(score, index).0).collect();
+    let groups: Vec<Vec<_>> = slopes.clone().map(|(index, _)| parameters(index)).collect();
+    let needed = if layout.len() <= 40 && layout.len() * data.nrows() <= 1_000_000 {
+        let all: Vec<_> = (0..layout.len()).map(own).collect();
+        cone(problem, std::slice::from_ref(direction), &all)?
+            .needed(&direction.coefficients, &groups)
+    } else {
+        let is_used = |&at: &usize| direction.coefficients[at] != 0.0;
+        groups.iter().map(|group| group.iter().any(is_used)).collect()
+    };
+    let needed = slopes.zip(needed).filter(|&(_, is_needed)| is_needed);
+    Ok(needed.map(|((_, &column), _)| data.name(column)).collect())
 }
