@@ -1,7 +1,6 @@
 //! The distributions behind p-values and intervals, accurate in relative terms in both tails.
 //!
 //! An argument outside a function's domain, or NaN, gives NaN.
-#![allow(dead_code)]
 
 pub(crate) mod chi_squared;
 pub(crate) mod fisher;

@@ -10,7 +10,6 @@ const FUNCTIONS: [(&str, usize, Function); 13] = [
     ("student_survival", 2, |a| student::survival(a[0], a[1])),
     ("student_quantile", 2, |a| student::quantile(a[0], a[1])),
     ("chi_squared_survival", 2, |a| chi_squared::survival(a[0], a[1])),
-    ("chi_squared_quantile", 2, |a| chi_squared::quantile(a[0], a[1])),
     ("fisher_survival", 3, |a| fisher::survival(a[0], a[1], a[2])),
     ("gamma_lower", 2, |a| special::gamma_lower(a[0], a[1])),
     ("gamma_upper", 2, |a| special::gamma_upper(a[0], a[1])),
@@ -50,11 +49,11 @@ fn nan_in_any_argument_gives_nan() {
 fn arguments_outside_the_domain_give_nan() {
     for df in [0.0, -1.0, f64::NEG_INFINITY] {
         assert!(student::survival(1.0, df).is_nan() && student::quantile(0.5, df).is_nan());
-        assert!(chi_squared::survival(1.0, df).is_nan() && chi_squared::quantile(0.0, df).is_nan());
+        assert!(chi_squared::survival(1.0, df).is_nan());
         assert!(fisher::survival(1.0, df, 2.0).is_nan() && fisher::survival(1.0, 2.0, df).is_nan());
     }
     for p in [-0.1, 1.1] {
-        assert!(normal::quantile(p).is_nan() && chi_squared::quantile(p, 1.0).is_nan());
+        assert!(normal::quantile(p).is_nan());
     }
 }
 

@@ -6,6 +6,11 @@ use crate::simd::Lane;
 #[derive(Debug)]
 pub(super) struct Logit;
 
+/// 1 / (1 + e^−η).
+pub(crate) fn logistic(eta: f64) -> f64 {
+    Logit.at(eta, false).0.tail.value
+}
+
 impl Formula for Logit {
     fn name(&self) -> String {
         "logit".into()

@@ -15,4 +15,5 @@ mod probit;
 pub use check::check_link;
 pub use definition::Link as LinkTrait;
 pub(crate) use formula::{LinkFunction, Mean, Means, Tail};
+pub(crate) use logit::logistic;
 pub use named::Link;

@@ -24,23 +24,34 @@ pub(crate) fn softmax(scores: &mut [Buffer]) -> Buffer {
 
 #[inline(always)]
 fn softmax_by_register<S: Simd>(simd: S, scores: &mut [Buffer], ln_totals: &mut [f64]) {
+    let mut registers = vec![Wide::splat(simd, 0.0); scores.len()];
     for at in Wide::<S>::steps(ln_totals.len()) {
-        let mut most = Wide::splat(simd, f64::NEG_INFINITY);
-        for score in &*scores {
-            most = most.max(Wide::load(simd, score, at));
+        for (register, score) in registers.iter_mut().zip(&*scores) {
+            *register = score.load(simd, at);
         }
-        let mut total = Wide::splat(simd, 0.0);
-        for score in &mut *scores {
-            let odds = (Wide::load(simd, score, at) - most).exp();
-            odds.store(score, at);
-            total = total + odds;
+        softmax_of(&mut registers).store(ln_totals, at);
+        for (&register, score) in registers.iter().zip(&mut *scores) {
+            score.store(at, register);
         }
-        let share = total.recip();
-        for score in &mut *scores {
-            (Wide::load(simd, score, at) * share).store(score, at);
-        }
-        (most + total.ln()).store(ln_totals, at);
     }
+}
+
+/// [`softmax`] for one row, or for a register of rows.
+#[inline(always)]
+pub(crate) fn softmax_of<V: Lane>(scores: &mut [V]) -> V {
+    let (mut most, mut total) = (scores[0], scores[0].constant(0.0));
+    for &score in &scores[1..] {
+        most = (most - score).if_below(0.0, score, most);
+    }
+    for score in &mut *scores {
+        *score = (*score - most).exp();
+        total = total + *score;
+    }
+    let share = total.recip();
+    for score in scores {
+        *score = *score * share;
+    }
+    most + total.ln()
 }
 
 /// The state of a pass, by slot.

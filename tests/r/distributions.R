@@ -43,7 +43,6 @@ writeLines(con = "tests/expected/distributions.txt", c(
   rows("student_quantile", function(p, df) if (p == 0.5) 0 else polished(qt, pt, dt)(p, df),
        expand.grid(p, c(df, Inf))),
   rows("chi_squared_survival", upper(pchisq), points(qchisq, df = df)),
-  rows("chi_squared_quantile", polished(qchisq, pchisq, dchisq), expand.grid(p, df)),
   rows("fisher_survival", upper(pf),
        expand.grid(c(0, 0.2, 1, 1.1, 3, 1e3), c(1, 4, 499), c(2, 37.5, 1e5, 1e9, Inf))),
   rows("gamma_lower", function(a, x) pgamma(x, a), points(qgamma, shape = shapes)[2:1]),

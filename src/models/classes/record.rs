@@ -4,7 +4,8 @@ use sprs::CsMat;
 
 use super::builder::ClassKind;
 use super::scores::Scores;
-use crate::link::Link;
+use crate::link::logistic;
+use crate::models::multinomial::softmax_of;
 
 impl Scores {
     /// `row` has `(column of the design, value)` pairs, with no column twice.
@@ -14,6 +15,10 @@ impl Scores {
         }
         let slopes = |raw: &[f64]| row.iter().map(|&(at, value)| value * raw[1 + at]).sum::<f64>();
         let scores = self.finite.iter().map(|raw| raw[0] + slopes(raw));
+        let softmax = |mut scores: Vec<f64>| {
+            softmax_of(&mut scores);
+            scores
+        };
         match kind {
             ClassKind::Multinomial => softmax(scores.collect()),
             ClassKind::OneVersusRest => {
@@ -26,7 +31,6 @@ impl Scores {
                     0 => f64::NEG_INFINITY,
                     _ => self.finite.get(at).map_or(f64::INFINITY, |raw| raw[0]),
                 };
-                let logistic = |logit| Link::Logit.inverse(logit);
                 let between = |low: f64, high: f64| {
                     logistic(high - eta) * logistic(eta - low) * -(low - high).exp_m1()
                 };
@@ -43,12 +47,4 @@ impl Scores {
             .expect("a row has each of the model's columns at most once");
         self.probabilities(kind, &x.into(), Some(&(&[offset]).into())).row(0).to_vec()
     }
-}
-
-fn softmax(mut scores: Vec<f64>) -> Vec<f64> {
-    let most = scores.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-    scores.iter_mut().for_each(|score| *score = (*score - most).exp());
-    let total: f64 = scores.iter().sum();
-    scores.iter_mut().for_each(|odds| *odds /= total);
-    scores
 }

@@ -1,8 +1,9 @@
 //! The ratio p / n beyond which the classes separate (Candès and Sur, 2020).
 
-use super::expectation::{logistic, nodes};
+use super::expectation::nodes;
 use super::newton::root;
 use crate::distribution::normal;
+use crate::link::logistic;
 
 /// The minimum over t₀ and t₁ of E (Y (t₀ + t₁X) − Z)₊², where X and Z are standard normal and
 /// Y = ±1 follows the logistic model with logit β₀ + γX.

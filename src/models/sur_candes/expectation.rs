@@ -1,5 +1,7 @@
 //! Means of logistic functions of a normal variable.
 
+use crate::link::logistic;
+
 use crate::distribution::normal;
 
 /// Standard deviations beyond which the normal density is negligible.
@@ -7,11 +9,6 @@ const REACH: f64 = 8.0;
 
 /// The largest spread of a logit that is integrated over. The number of nodes grows with it.
 pub(super) const MAX_SPREAD: f64 = 500.0;
-
-/// ρ′(t) = 1 / (1 + e⁻ᵗ).
-pub(super) fn logistic(t: f64) -> f64 {
-    1.0 / (1.0 + (-t).exp())
-}
 
 /// Nodes z and weights for E f(Z), where Z is standard normal and f is a logistic function of
 /// `spread` · Z.

@@ -2,7 +2,6 @@
 
 use ndarray::Array1;
 
-use super::expectation::logistic;
 use super::{Constants, Correction};
 use crate::data::Data;
 use crate::error::{Error, Result, Row};
@@ -11,6 +10,7 @@ use crate::fit::{Covariance, FitResult, Warning};
 use crate::glm::Glm;
 use crate::inference::Tidy;
 use crate::link::Link;
+use crate::link::logistic;
 use crate::model::Model;
 use crate::table::Table;
 
