@@ -67,6 +67,7 @@ def by_command(arguments: str, work: Description) -> Result:
     options += ["--weights", "weights"] if "weights" in work else []
     glmfit, model = built("glmfit"), [work["csv"], work["formula"], *options]
     out = Path(work["csv"]).with_name("output")
+    command: list[str | Path]
     if subcommand == "predict":
         saved = out.with_name("model.json")
         output(glmfit, "fit", *model, "--save", saved)

@@ -122,6 +122,13 @@ impl<'a> Design<'a> {
 
     /// The first entry that is NaN or infinite, as its row, column and value.
     pub(crate) fn first_non_finite(&self) -> Option<(usize, usize, f64)> {
+        let sum = |values: &[f64]| ndarray::aview1(values).sum();
+        let dense = self.dense.iter().map(|part| part.values.sum());
+        let coded = self.coded.iter().filter_map(|part| part.values.as_deref()).map(sum);
+        let sparse = self.sparse.iter().map(|sparse| sum(sparse.view().data()));
+        if dense.chain(coded).chain(sparse).all(f64::is_finite) {
+            return None;
+        }
         (0..self.rows).find_map(|row| {
             let mut found = None;
             self.for_each_in_row(row, |column, value| {

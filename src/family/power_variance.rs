@@ -89,7 +89,9 @@ impl Family for PowerVariance {
             1.0 if self.fixed_dispersion => weight * ln_peak(y),
             2.0 => gamma_peak(weight / dispersion) - y.ln(),
             3.0 => -0.5 * (TAU * dispersion / weight).ln() - 1.5 * y.ln(),
-            power if power > 1.0 && power < 2.0 => tweedie::ln_peak(power, y, dispersion / weight),
+            power if power > 1.0 && power < 2.0 => {
+                tweedie::Series::new(power).ln_peak(y, dispersion / weight)
+            }
             _ => f64::NAN,
         }
     }
@@ -98,7 +100,7 @@ impl Family for PowerVariance {
 impl Distribution for PowerVariance {
     fn saturate(&self, y: &[f64], weights: &[f64], dispersion: f64, out: &mut [f64]) {
         // Most rows share a weight, and with it the costly part of the Gamma density.
-        let mut known = (f64::NAN, 0.0);
+        let (mut known, mut series) = ((f64::NAN, 0.0), tweedie::Series::new(self.power));
         for ((out, &y), &weight) in out.iter_mut().zip(y).zip(weights) {
             *out = if weight == 0.0 {
                 0.0
@@ -107,6 +109,8 @@ impl Distribution for PowerVariance {
                     known = (weight, gamma_peak(weight / dispersion));
                 }
                 known.1 - y.ln()
+            } else if self.power > 1.0 && self.power < 2.0 {
+                series.ln_peak(y, dispersion / weight)
             } else {
                 self.saturated_log_likelihood(y, weight, dispersion)
             };

@@ -1,6 +1,7 @@
 //! Linear predictors and means for new rows.
 
 use ndarray::Array1;
+use rayon::prelude::*;
 
 use super::estimable::Aliases;
 use super::result::FitResult;
@@ -44,7 +45,7 @@ impl Predictor {
         let mut eta = vec![0.0; x.nrows()];
         x.map_blocks(&basis, &mut eta, 1, |panel, out| {
             out.copy_from_slice(&panel.product(&finite)[..out.len()]);
-            out.iter_mut().filter(|eta| eta.is_infinite()).for_each(|eta| *eta = f64::NAN);
+            out.iter_mut().for_each(|eta| *eta = if eta.is_finite() { *eta } else { f64::NAN });
             for (direction, slots) in &directions {
                 for (eta, &product) in
                     out.iter_mut().zip(&*panel.product(slots)).filter(|(eta, _)| eta.is_finite())
@@ -75,15 +76,20 @@ impl Predictor {
 
     /// Turns each η into its mean.
     pub fn invert(&self, mut eta: Array1<f64>) -> Array1<f64> {
-        let (mut block, mut means) = (Buffer::default(), Means::default());
-        for mut chunk in eta.axis_chunks_iter_mut(ndarray::Axis(0), BLOCK) {
-            block
-                .resize(chunk.len().next_multiple_of(WIDEST))
-                .iter_mut()
-                .zip(&chunk)
-                .for_each(|(out, &eta)| *out = eta);
-            self.link.evaluate(&block, &mut means);
-            chunk.iter_mut().zip(&*means.mean.value).for_each(|(out, &mu)| *out = mu);
+        let invert_span = |span: &mut [f64]| {
+            let (mut block, mut means) = (Buffer::default(), Means::default());
+            for chunk in span.chunks_mut(BLOCK) {
+                let len = chunk.len();
+                block.resize(len.next_multiple_of(WIDEST))[..len].copy_from_slice(chunk);
+                self.link.evaluate(&block, &mut means);
+                chunk.copy_from_slice(&means.mean.value[..len]);
+            }
+        };
+        let (values, span) = (eta.as_slice_mut().expect("η is contiguous"), 64 * BLOCK);
+        if values.len() <= span {
+            invert_span(values);
+        } else {
+            values.par_chunks_mut(span).for_each(invert_span);
         }
         eta
     }

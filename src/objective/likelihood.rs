@@ -9,7 +9,7 @@ use crate::design::Basis;
 use crate::error::{Error, Result};
 use crate::family::{Distribution, Ends, Family};
 use crate::link::{Link, LinkFunction};
-use crate::simd::{Buffer, Lane};
+use crate::simd::{Buffer, Lane, WIDEST, Wide, vectorised};
 
 /// Everything about a model that does not depend on the predictors.
 #[derive(Clone, Copy)]
@@ -116,15 +116,20 @@ impl Likelihood<'_> {
     pub fn add_barrier(&self, barrier: f64, eta: &[f64], terms: &mut crate::family::Terms) {
         let ends = self.ends;
         for edge in [ends.low, ends.high].into_iter().filter(|edge| edge.is_finite()) {
-            for (row, eta) in eta.iter().enumerate() {
-                let gap = eta - edge;
-                let beyond = gap + self.scale.copysign(gap);
-                let push = barrier * (1.0 / gap - 1.0 / beyond);
-                terms.deviance[row] += 2.0 * barrier * (self.scale / gap.abs()).ln_1p();
-                terms.score[row] += push;
-                terms.expected[row] += push * (1.0 / gap + 1.0 / beyond);
-                terms.observed[row] += push * (1.0 / gap + 1.0 / beyond);
-            }
+            let side = if edge == ends.low { 1.0 } else { -1.0 };
+            vectorised!(simd => for at in (0..eta.len()).step_by(WIDEST) {
+                let gap = (Wide::load(simd, eta, at) - edge) * side;
+                let (near, far) = (gap.recip(), (gap + self.scale).recip());
+                let push = (near - far) * barrier;
+                for (terms, change) in [
+                    (&mut terms.deviance, (near * self.scale).ln_1p() * (2.0 * barrier)),
+                    (&mut terms.score, push * side),
+                    (&mut terms.expected, push * (near + far)),
+                    (&mut terms.observed, push * (near + far)),
+                ] {
+                    terms.store(at, terms.load(simd, at) + change);
+                }
+            });
         }
     }
 

@@ -64,6 +64,9 @@ pub(crate) fn predict_rows(
     for (row, _) in scorer.aliases().broken_rows(x) {
         predictions.empty_row(row, Status::NotEstimable);
     }
+    if x.first_non_finite().is_none() && check_offset(offset).is_ok() {
+        return Ok(predictions);
+    }
     for row in 0..x.nrows() {
         let (mut is_missing, mut is_infinite) = (false, false);
         let mut note = |value: f64| {
