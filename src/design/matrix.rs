@@ -5,6 +5,8 @@ use std::borrow::Cow;
 use ndarray::{Array2, ArrayBase, ArrayRef2, ArrayView2, CowRepr, Ix2};
 use sprs::{CsMat, CsMatView};
 
+use crate::simd::prefetch;
+
 /// `ndarray::CowArray` with its element type written out, which makes it covariant in `'a`.
 pub(crate) type CowArray<'a, D> = ArrayBase<CowRepr<'a, f64>, D, f64>;
 
@@ -104,8 +106,8 @@ impl<'a> Design<'a> {
     /// Visits the stored `(column, value)` pairs of one row, in no fixed order.
     pub(crate) fn for_each_in_row(&self, row: usize, mut visit: impl FnMut(usize, f64)) {
         for part in &self.dense {
-            for (index, &value) in part.values.row(row).iter().enumerate() {
-                visit(part.first_column + index, value);
+            for index in 0..part.values.ncols() {
+                visit(part.first_column + index, part.values[[row, index]]);
             }
         }
         for part in &self.coded {
@@ -118,6 +120,17 @@ impl<'a> Design<'a> {
         {
             entries.iter().for_each(|(column, &value)| visit(column, value));
         }
+    }
+
+    /// Asks for a row that will be visited out of order.
+    pub(crate) fn prefetch_row(&self, row: usize) {
+        for Dense { values, .. } in &self.dense {
+            let step = if values.strides()[1] == 1 { 7 } else { 1 };
+            let entries =
+                (0..values.ncols()).rev().step_by(step).map(|index| &values[[row, index]]);
+            entries.map(std::slice::from_ref).for_each(prefetch);
+        }
+        self.coded.iter().for_each(|part| prefetch(&part.codes[row..=row]));
     }
 
     /// The first entry that is NaN or infinite, as its row, column and value.

@@ -4,6 +4,7 @@ mod aliasing;
 mod boundary;
 mod cone;
 mod covariance;
+pub(crate) mod criteria;
 mod escape;
 mod estimable;
 mod estimation;

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use ndarray::{Array1, Array2, Axis};
 
 use super::covariance::Covariance;
+use super::criteria::{aic, bic};
 use super::estimation::Estimation;
 use super::optimum::{Optimum, Search};
 use super::predict::Predictor;
@@ -281,16 +282,12 @@ impl FitResult {
 
     /// −2 log-likelihood + 2k, where k counts an estimated dispersion too.
     pub fn aic(&self) -> f64 {
-        self.criterion(2.0)
+        aic(self.log_likelihood, self.rank + self.other_parameters)
     }
 
     /// −2 log-likelihood + k ln n.
     pub fn bic(&self) -> f64 {
-        self.criterion(self.nobs.ln())
-    }
-
-    fn criterion(&self, per_parameter: f64) -> f64 {
-        per_parameter * (self.rank + self.other_parameters) as f64 - 2.0 * self.log_likelihood
+        bic(self.log_likelihood, self.rank + self.other_parameters, self.nobs)
     }
 
     /// The steps that the solver took.

@@ -62,7 +62,12 @@ impl<'a> Suspicion<'a> {
             rows: objective.rows,
             shape: &objective.shape,
             frame: frame.plain(),
-            doubt: Doubt { position, step, is_thorough: effort == Effort::Thorough, with_drift: false },
+            doubt: Doubt {
+                position,
+                step,
+                is_thorough: effort == Effort::Thorough,
+                with_drift: false,
+            },
             effort,
         };
         if let Some(found) = suspicion.search()? {

@@ -35,26 +35,25 @@ impl Clusters {
             out.iter_mut().zip(terms).for_each(|(out, (weight, score))| *out = weight * score);
         })?;
         let mut found = 0;
-        let labels = labels.into_iter().take(2 * slopes.len()).inspect(|_| found += 1);
-        let clusters = Self::new(&slopes.to_vec(), labels);
-        Error::check_length("the clusters", found, slopes.len(), "row of x").map(|()| clusters)
+        let rows = slopes.len();
+        let labels = labels.into_iter().take(2 * rows).inspect(|_| found += 1);
+        let clusters = Self::new(&slopes.into_raw_vec_and_offset().0, labels);
+        Error::check_length("the clusters", found, rows, "row of x").map(|()| clusters)
     }
 
     /// Leaves out a row whose slope is NaN.
     pub fn new(slopes: &[f64], labels: impl Iterator<Item = impl Hash + Eq>) -> Self {
-        let (mut codes, mut members, mut starts) = (HashMap::default(), Vec::new(), vec![0]);
-        for (row, label) in labels.enumerate() {
-            if slopes.get(row).is_some_and(|slope| !slope.is_nan()) {
-                let next = codes.len();
-                let code = *codes.entry(label).or_insert(next);
-                starts.resize(codes.len() + 1, 0);
-                starts[code + 1] += 1;
-                members.push((row, code));
-            }
+        let (mut codes, mut members) = (HashMap::default(), Vec::with_capacity(slopes.len()));
+        let is_kept = |row: &usize| slopes.get(*row).is_some_and(|slope| !slope.is_nan());
+        for (_, label) in labels.enumerate().filter(|(row, _)| is_kept(row)) {
+            let next = codes.len();
+            members.push(*codes.entry(label).or_insert(next));
         }
+        let mut starts = vec![0; codes.len() + 1];
+        members.iter().for_each(|&code| starts[code + 1] += 1);
         (0..codes.len()).for_each(|code| starts[code + 1] += starts[code]);
         let (mut next, mut rows) = (starts.clone(), vec![(0, 0.0); members.len()]);
-        for (row, code) in members {
+        for (row, code) in (0..slopes.len()).filter(is_kept).zip(members) {
             rows[next[code]] = (row, slopes[row]);
             next[code] += 1;
         }
@@ -72,9 +71,12 @@ impl Clusters {
         let shares = (self.rows.len() / (10_000 + basis.len().pow(2))).clamp(1, 16);
         let of_share = |share: usize| {
             let (mut score, mut sums) = (ClusterScore::new(basis), ClusterSums::default());
-            for rows in self.iter().take((share + 1) * count / shares).skip(share * count / shares)
-            {
-                score.add_rows(x, rows);
+            let starts = &self.starts[share * count / shares..=(share + 1) * count / shares];
+            for bounds in starts.windows(2) {
+                for at in bounds[0]..bounds[1] {
+                    self.rows.get(at + 8).inspect(|&&(ahead, _)| x.prefetch_row(ahead));
+                    score.add_rows(x, &self.rows[at..=at]);
+                }
                 score.close(&mut sums);
             }
             sums
@@ -161,6 +163,7 @@ impl ClusterScore {
         part.iter().for_each(|&(column, value)| self.add(column, value));
     }
 
+    #[inline(always)]
     fn add(&mut self, column: usize, value: f64) {
         if !self.standards[column].2 && self.score[column] == 0.0 {
             self.touched.push(column);

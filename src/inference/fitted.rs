@@ -79,15 +79,10 @@ impl Fitted<'_> {
         &self,
         add: impl Fn(&mut [f64; N], &Block, &Scratch) + Sync,
     ) -> Result<[f64; N]> {
-        let visit = |sums: &mut [f64; N], block: &Block, scratch: &mut Scratch| {
+        self.rows.total(&self.basis, Cost::new(&self.basis, false), |sums, block, scratch| {
             self.evaluate(block, scratch);
             add(sums, block, scratch);
-        };
-        let merge = |sums: &mut [f64; N], other: [f64; N]| {
-            sums.iter_mut().zip(other).for_each(|(sum, other)| *sum += other);
-        };
-        let cost = Cost::new(&self.basis, false);
-        self.rows.fold(&self.basis, cost, || [0.0; N], visit, merge)
+        })
     }
 
     /// `N` figures for each row, filled from one [evaluated](Self::evaluate) block at a time.

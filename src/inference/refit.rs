@@ -45,7 +45,7 @@ impl FitResult {
 impl Fitted<'_> {
     /// The best fit with these raw coefficients held, or `None` if no fit is valid.
     pub fn refit(&self, held: &[Option<f64>], start: Option<&[f64]>) -> Result<Option<Refit>> {
-        let mut search = Search {
+        let search = Search {
             likelihood: self.likelihood,
             rows: self.rows,
             held,
@@ -53,9 +53,7 @@ impl Fitted<'_> {
             settings: Settings::default(),
             null: None,
         };
-        if start.is_none() {
-            search.null = Some(search.null_model()?);
-        }
+        let search = if start.is_none() { search.with_null()? } else { search };
         match search.maximise(start) {
             Ok(optimum) => Ok(Some(Refit {
                 deviance: optimum.deviance,

@@ -143,7 +143,7 @@ impl Profile<'_> {
     /// The limit θ = ∞, with Σ w ((y − μ)² − y), which is twice the slope in 1 / θ there, and Σ w μ².
     fn poisson(&self) -> Result<(Peak, [f64; 2])> {
         let fitted = self.refit(&Family::Poisson, |search, optimum, log_likelihood| {
-            let sums = total(search, &optimum, |y, mu| [(y - mu).powi(2) - y, mu * mu])?;
+            let sums = sum_at_means(search, &optimum, |y, mu| [(y - mu).powi(2) - y, mu * mu])?;
             let Optimum { coefficients, trace, .. } = optimum;
             Ok((Peak { theta: f64::INFINITY, log_likelihood, coefficients, trace }, sums))
         });
@@ -237,7 +237,7 @@ fn derivatives(search: &Search, optimum: &Optimum, theta: f64) -> Result<[f64; 2
     };
     let tabled = search.likelihood.survey.y.most.min(search.rows.nrows() as f64) as usize;
     let table: Vec<_> = (0..=tabled.min(4096)).map(|count| of_count(count as f64)).collect();
-    total(search, optimum, |y, mu| {
+    sum_at_means(search, optimum, |y, mu| {
         let known = table.get(y as usize).filter(|_| y as usize as f64 == y);
         let [first, second] = known.copied().unwrap_or_else(|| of_count(y));
         let e = (y - mu) / (mu + theta);
@@ -247,7 +247,7 @@ fn derivatives(search: &Search, optimum: &Optimum, theta: f64) -> Result<[f64; 2
 }
 
 /// Two weighted sums of a function of y and μ, over the rows that are not separated.
-fn total(
+fn sum_at_means(
     search: &Search,
     optimum: &Optimum,
     of_row: impl Fn(f64, f64) -> [f64; 2] + Sync,
@@ -264,8 +264,6 @@ fn total(
             *sums = [sums[0] + weight * first, sums[1] + weight * second];
         }
     };
-    let merge =
-        |sums: &mut [f64; 2], other: [f64; 2]| *sums = [sums[0] + other[0], sums[1] + other[1]];
     let cost = Cost::new(&basis, false);
-    rows.fold(&basis, Cost { per_row: cost.per_row + 40, ..cost }, || [0.0; 2], visit, merge)
+    rows.total(&basis, Cost { per_row: cost.per_row + 40, ..cost }, visit)
 }

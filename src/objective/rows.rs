@@ -12,6 +12,7 @@ use crate::data::{Data, Values};
 use crate::design::{Basis, Panel, Storage};
 use crate::error::Result;
 use crate::family::Terms;
+use crate::linalg::add_scaled;
 use crate::link::Means;
 use crate::simd::{BLOCK, Buffer};
 
@@ -198,6 +199,17 @@ impl<'a> Rows<'a> {
             state
         };
         Ok(split(0..runs, depth, &leaf, &merge))
+    }
+
+    /// The totals of `N` sums over the blocks.
+    pub fn total<const N: usize>(
+        &self,
+        basis: &Basis,
+        cost: Cost,
+        add: impl Fn(&mut [f64; N], &Block, &mut Scratch) + Sync,
+    ) -> Result<[f64; N]> {
+        let merge = |sums: &mut [f64; N], other: [f64; N]| add_scaled(sums, 1.0, &other);
+        self.fold(basis, cost, || [0.0; N], add, merge)
     }
 
     fn visit_runs(

@@ -8,6 +8,7 @@ use super::layout::Layout;
 use super::scores::Scores;
 use crate::distribution::normal;
 use crate::error::Result;
+use crate::fit::criteria;
 use crate::fit::{Aliases, Warning};
 
 /// A fitted multinomial, one-versus-rest or ordinal model. `Display` gives its summary.
@@ -187,12 +188,12 @@ impl ClassFit {
 
     /// −2 log-likelihood + 2 × rank.
     pub fn aic(&self) -> f64 {
-        2.0 * self.rank as f64 - 2.0 * self.log_likelihood()
+        criteria::aic(self.log_likelihood(), self.rank)
     }
 
     /// −2 log-likelihood + rank × ln n.
     pub fn bic(&self) -> f64 {
-        self.nobs.ln() * self.rank as f64 - 2.0 * self.log_likelihood()
+        criteria::bic(self.log_likelihood(), self.rank, self.nobs)
     }
 
     /// The steps that the solver took.
