@@ -104,15 +104,19 @@ impl Fitted<'_> {
                 rows.for_each(|(value, weight)| *value = weight.if_zero(f64::NAN, *value));
             }
         };
-        let parts = self.rows.fold(
+        let mut parts = self.rows.fold(
             &self.basis,
             Cost { state: 0, ..Cost::new(&self.basis, true) },
             || vec![std::array::from_fn(|_| Vec::new())],
             visit,
             Vec::extend,
         )?;
-        let column = |at: usize| parts.iter().map(|part| &part[at][..]).collect::<Vec<_>>();
-        Ok(std::array::from_fn(|at| column(at).concat().into()))
+        // Each column's pieces are freed before the next is joined.
+        Ok(std::array::from_fn(|at| {
+            let pieces: Vec<_> =
+                parts.iter_mut().map(|part| std::mem::take(&mut part[at])).collect();
+            pieces.concat().into()
+        }))
     }
 
     /// Refuses rows that differ from the fitted ones in their totals or in their deviance.
