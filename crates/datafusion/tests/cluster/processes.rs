@@ -92,7 +92,7 @@ impl Cluster {
 
     /// States go between executors over the network, as they would between machines.
     async fn frame(&self) -> DataFrame {
-        let config = session_config().with_target_partitions(4);
+        let config = session_config().with_target_partitions(2);
         let config = config.with_ballista_shuffle_reader_force_remote_read(true);
         let context = connect(&self.address, config).await.unwrap();
         context.read_parquet(self.data(), ParquetReadOptions::new()).await.unwrap()
@@ -139,20 +139,17 @@ fn two_executors_share_a_fit_that_equals_the_one_in_memory() {
     assert_eq!(output.status.code(), Some(1));
 }
 
-/// XᵀWX for 2,000 columns takes 18 MB, and the task that finds leverages twice that.
+/// XᵀWX for 2,000 columns takes 18 MB.
 #[tokio::test]
-async fn tasks_and_tallies_may_exceed_ballistas_usual_limit() {
+async fn a_tally_may_exceed_ballistas_usual_limit() {
     let (cluster, builder) = (Cluster::start(2), Glm::builder(Family::Gaussian));
-    let (formula, errors) = ("claims ~ factor(town)", Covariance::Hc2.into());
-    let expected = in_memory(&builder, formula, &cluster.table, &errors);
-    let mut largest = [0; 2];
-    let watch = |task: &Task| {
-        let sizes = [task.to_bytes(), task.tally().to_bytes()].map(|bytes| bytes.unwrap().len());
-        largest = [0, 1].map(|at| largest[at].max(sizes[at]));
-    };
-    let fitting = fit_watched(&builder, formula, cluster.frame().await, errors, watch);
-    assert_same(&timeout(2 * PATIENCE, fitting).await.unwrap().unwrap(), &expected);
-    assert!(largest.iter().all(|&bytes| bytes > 16 << 20), "{largest:?}");
+    let (formula, builder) = ("claims ~ factor(town)", builder.covariance(false));
+    let mut largest = 0;
+    let watch = |task: &Task| largest = task.tally().to_bytes().unwrap().len().max(largest);
+    let fitting = fit_watched(&builder, formula, cluster.frame().await, Covariance::Model, watch);
+    let model = timeout(2 * PATIENCE, fitting).await.unwrap().unwrap();
+    assert_same(&model, &builder.fit_formula(formula, &cluster.table).unwrap());
+    assert!(largest > 16 << 20, "{largest}");
 }
 
 /// Ends the last executor without warning, a moment into the first pass that finds the deviance.

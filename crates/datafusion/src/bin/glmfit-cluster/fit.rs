@@ -18,7 +18,7 @@ use crate::{SCHEDULER, failed};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A Parquet file or a folder of them, which every process must see at the same path
+    /// A Parquet file or a folder of *.parquet, which every process must see at the same path
     data: PathBuf,
 
     #[command(flatten)]
@@ -28,7 +28,7 @@ pub struct Args {
     #[arg(long, value_name = "HOST:PORT", default_value = SCHEDULER, help_heading = "Cluster")]
     scheduler: String,
 
-    /// How many pieces to cut each pass into. The executors' cores in all is a good number
+    /// How many pieces to cut each pass into. A few for each core of the cluster is best
     #[arg(long, value_name = "N", default_value = "16", help_heading = "Cluster")]
     partitions: NonZeroUsize,
 
