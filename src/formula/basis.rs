@@ -1,7 +1,9 @@
 //! Functions that turn one number into several columns.
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::input::ROWS_A_TASK;
 use super::spline::Spline;
 
 /// The most columns in one basis.
@@ -30,6 +32,25 @@ impl Basis {
     pub fn is_sound(&self) -> bool {
         (1..=MAX_WIDTH).contains(&self.width())
             && !matches!(self, Self::Spline(spline) if !spline.is_sound())
+    }
+
+    /// The columns at each of the values.
+    pub fn columns(&self, values: &[f64]) -> Vec<Vec<f64>> {
+        let mut columns: Vec<_> = (0..self.width()).map(|_| vec![0.0; values.len()]).collect();
+        let mut tasks: Vec<_> =
+            values.chunks(ROWS_A_TASK).map(|values| (values, Vec::new())).collect();
+        for column in &mut columns {
+            let pieces = tasks.iter_mut().zip(column.chunks_mut(ROWS_A_TASK));
+            pieces.for_each(|((_, pieces), piece)| pieces.push(piece));
+        }
+        tasks.into_par_iter().for_each(|(values, mut pieces)| {
+            let mut row = vec![0.0; pieces.len()];
+            for (at, &x) in values.iter().enumerate() {
+                self.evaluate(x, &mut row);
+                pieces.iter_mut().zip(&row).for_each(|(piece, &value)| piece[at] = value);
+            }
+        });
+        columns
     }
 
     /// Writes the columns at `x` to `out`, which has the basis's width.

@@ -158,14 +158,7 @@ impl<'t> Block<'t> {
         let columns = match (values, &variable.shape) {
             (Evaluated::Codes(codes), _) => return Self { codes, columns: Vec::new() },
             (Evaluated::Numbers(values), Shape::Basis(basis)) => {
-                let mut row = vec![0.0; basis.width()];
-                let mut columns: Vec<_> =
-                    row.iter().map(|_| Vec::with_capacity(values.len())).collect();
-                for &x in values.iter() {
-                    basis.evaluate(x, &mut row);
-                    columns.iter_mut().zip(&row).for_each(|(column, &value)| column.push(value));
-                }
-                columns.into_iter().map(Cow::Owned).collect()
+                basis.columns(&values).into_iter().map(Cow::Owned).collect()
             }
             (Evaluated::Numbers(values), _) => vec![values],
         };

@@ -72,7 +72,11 @@ impl Spline {
 
     /// Adds a multiple of a derivative of the columns at `x`.
     fn add_to(&self, out: &mut [f64], multiple: f64, x: f64, derivative: usize) {
-        let (first, local) = self.local(x, derivative);
+        // The usual case is spelt out so that its loops are unrolled.
+        let (first, local) = match (self.degree, derivative) {
+            (3, 0) => self.local(x, 3, 0),
+            (degree, _) => self.local(x, degree, derivative),
+        };
         for (value, row) in local[..=self.degree].iter().zip(&self.mixing[first..]) {
             out.iter_mut().zip(row).for_each(|(out, share)| *out += multiple * value * share);
         }
@@ -80,8 +84,9 @@ impl Spline {
 
     /// The index of the first B-spline that is not zero at `x`, and a derivative of it and the next
     /// `degree`, by the Cox–de Boor recurrence. The last steps differentiate instead of blending.
-    fn local(&self, x: f64, derivative: usize) -> (usize, Local) {
-        let (degree, knots) = (self.degree, &self.knots);
+    #[inline(always)]
+    fn local(&self, x: f64, degree: usize, derivative: usize) -> (usize, Local) {
+        let knots = &self.knots;
         let first = knots[degree + 1..self.mixing.len()].partition_point(|&knot| knot <= x);
         let mut local = [0.0; MAX_DEGREE + 1];
         local[0] = 1.0;

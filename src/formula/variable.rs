@@ -63,7 +63,18 @@ impl Variable {
 
     /// The rows without a usable value, in order.
     pub fn faults(&self, evaluated: &Evaluated<'_>, columns: &Columns<'_>) -> Vec<(usize, Fault)> {
+        // Most variables have none, which a loop with no branch finds out far sooner.
         match evaluated {
+            Evaluated::Codes(codes)
+                if codes.iter().fold(true, |all, &code| all & (code < UNSEEN)) =>
+            {
+                Vec::new()
+            }
+            Evaluated::Numbers(values)
+                if values.iter().fold(true, |all, x| all & x.is_finite()) =>
+            {
+                Vec::new()
+            }
             Evaluated::Codes(codes) => (codes.iter().enumerate())
                 .filter_map(|(row, &code)| Some((row, code_fault(code)?)))
                 .collect(),

@@ -42,6 +42,7 @@ fn other_ways_of_saving_it_give_the_same_table() {
         CLEAN.replace(',', " , "),
         CLEAN.replace("\n0", "\n\n,,,\n0") + ",,,\n\n",
         CLEAN.trim_end().into(),
+        CLEAN.replace("-1.25", "－１．２５").replace("10", "１０"),
         CLEAN.replace("TRUE", "true").replace("FALSE", "False"),
         CLEAN.replace('-', "−"),
         format!("\u{feff}{CLEAN}"),

@@ -8,7 +8,8 @@ use super::grid::Grid;
 use super::missing::Missing;
 use super::records::text;
 use super::totals::is_total_label;
-use super::word::{plain_decimal, short_key};
+use super::word::{ShortDecimals, plain_decimal, short_key};
+use crate::simd::vectorised;
 use crate::table::{ColumnType, DecimalMark, MISSING, cell};
 
 /// What to do with each row.
@@ -152,18 +153,20 @@ impl Plan {
         }
     }
 
+    /// Tries three parsers in turn, each slower and more general than the last.
     fn numbers(&self, grid: &Grid<'_>, column: &PlannedColumn) -> Part {
-        let (bytes, mark, is_plain) = (&*grid.text, column.decimal.byte(), self.missing.is_empty());
-        let (mut stray, mut styles, mut other_styles) =
-            (None, Styles::default(), Styles::default());
-        let mut values = vec![f64::NAN; grid.rows];
-        for (row, value) in values.iter_mut().enumerate() {
+        let (mark, is_plain) = (column.decimal.byte(), self.missing.is_empty());
+        let (mut values, mut stray) = (vec![f64::NAN; grid.rows], None);
+        let mut styles = match is_plain {
+            true => vectorised!(_simd => short_decimals(grid, column.cell, mark, &mut values)),
+            false => Styles::default(),
+        };
+        for (row, value) in values.iter_mut().enumerate().filter(|(_, value)| value.is_nan()) {
             let place = grid.place(row, column.cell);
-            if is_plain && let Some(decimal) = plain_decimal(bytes, place.clone(), mark) {
+            if is_plain && let Some(decimal) = plain_decimal(&grid.text, place.clone(), mark) {
                 styles.add(decimal.places, decimal.is_padded);
                 *value = decimal.value;
-            } else if let Some(number) =
-                self.number(&bytes[place.clone()], column, &mut other_styles)
+            } else if let Some(number) = self.number(&grid.text[place.clone()], column, &mut styles)
             {
                 *value = number;
             } else {
@@ -171,7 +174,6 @@ impl Plan {
                 break;
             }
         }
-        styles.merge(other_styles);
         Part::Numbers { values, stray, styles }
     }
 
@@ -203,4 +205,17 @@ impl Plan {
             || (by_value && self.missing.has_number_in(&label, column.decimal));
         if missing { MISSING } else { code_of(&label) }
     }
+}
+
+#[inline(always)]
+fn short_decimals(grid: &Grid<'_>, column: usize, mark: u8, values: &mut [f64]) -> Styles {
+    let (mut cells, mut styles, text) = (ShortDecimals::new(), Styles::default(), &*grid.text);
+    for (block, values) in values.chunks_mut(ShortDecimals::COUNT).enumerate() {
+        for at in 0..values.len() {
+            cells.set(at, text, grid.place(block * ShortDecimals::COUNT + at, column));
+        }
+        let [places, padded] = cells.parse(mark, values);
+        styles.merge(Styles { places, padded });
+    }
+    styles
 }

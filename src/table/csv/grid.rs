@@ -85,7 +85,7 @@ impl<'a> Grid<'a> {
     }
 
     /// A cell's place in the text, inside its quotes.
-    #[inline]
+    #[inline(always)]
     pub fn place(&self, row: usize, column: usize) -> Range<usize> {
         let at = row * self.stride + column;
         let (start, end) = (self.starts[at] as usize, self.starts[at + 1] as usize - 1);

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fmt::Write;
 
 use csv_core::ReadRecordResult;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::table::TableError;
 
@@ -105,7 +106,7 @@ pub(super) fn text(cell: &[u8]) -> Cow<'_, str> {
     if let Ok(text) = str::from_utf8(cell) {
         let is_trim =
             [cell.first(), cell.last()].iter().flatten().all(|end| end.is_ascii_graphic());
-        return if is_trim { text } else { trim(text) }.into();
+        return if is_trim && text.is_ascii() { text.into() } else { narrowed(trim(text)) };
     }
     let mut escaped = String::new();
     for part in cell.utf8_chunks() {
@@ -113,4 +114,14 @@ pub(super) fn text(cell: &[u8]) -> Cow<'_, str> {
         part.invalid().iter().for_each(|byte| _ = write!(escaped, "\\x{byte:02X}"));
     }
     trim(&escaped).to_owned().into()
+}
+
+/// A number typed in the full-width digits of East Asian keyboards is that number.
+fn narrowed(cell: &str) -> Cow<'_, str> {
+    let is_wide_digit = |letter| matches!(letter, '０'..='９');
+    let is_numeral = |letter| is_wide_digit(letter) || "0123456789.,-．，－".contains(letter);
+    match cell.contains(is_wide_digit) && cell.chars().all(is_numeral) {
+        true => cell.nfkc().collect(),
+        false => cell.into(),
+    }
 }

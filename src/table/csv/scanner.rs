@@ -1,6 +1,6 @@
 //! Reading text in waves of chunks, which are parsed in parallel and joined in order.
 
-use std::io::Read;
+use std::io::{ErrorKind, Read};
 
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 use rayon::prelude::*;
@@ -33,8 +33,10 @@ pub(super) struct Scanner<R> {
 
 struct Source<R> {
     reader: DecodeReaderBytes<R, Vec<u8>>,
-    /// Text that is still to be parsed. It starts at the start of a row.
-    text: Vec<u8>,
+    /// Its first `length` bytes are still to be parsed, and start at the start of a row. The rest is
+    /// kept so that it need not be cleared for each wave.
+    buffer: Vec<u8>,
+    length: usize,
     ended: bool,
 }
 
@@ -47,13 +49,32 @@ struct Gathered {
 }
 
 impl<R: Read> Source<R> {
+    fn text(&self) -> &[u8] {
+        &self.buffer[..self.length]
+    }
+
+    fn consume(&mut self, count: usize) {
+        self.buffer.copy_within(count..self.length, 0);
+        self.length -= count;
+    }
+
+    /// Adds text until there is a whole wave, or two if the rest of one holds no whole row.
     fn fill(&mut self) -> Result<(), TableError> {
-        if !self.ended {
-            let mut wave = self.reader.by_ref().take(WAVE_BYTES as u64);
-            self.ended = wave.read_to_end(&mut self.text).map_err(unreadable)? < WAVE_BYTES;
-            if self.ended && self.text.last().is_some_and(|last| !b"\r\n".contains(last)) {
-                self.text.push(b'\n');
+        let goal = (self.length / WAVE_BYTES + 1) * WAVE_BYTES;
+        while !self.ended && self.length < goal {
+            if self.length == self.buffer.len() {
+                self.buffer.resize(goal.min(self.length + CHUNK_BYTES), 0);
             }
+            let end = goal.min(self.buffer.len());
+            match self.reader.read(&mut self.buffer[self.length..end]) {
+                Ok(count) => (self.length, self.ended) = (self.length + count, count == 0),
+                Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                Err(error) => return Err(unreadable(error)),
+            }
+        }
+        if self.ended && self.text().last().is_some_and(|last| !is_break(last)) {
+            self.buffer[self.length] = b'\n';
+            self.length += 1;
         }
         Ok(())
     }
@@ -63,12 +84,12 @@ impl<R: Read> Scanner<R> {
     pub fn new(reader: R, options: &CsvOptions) -> Result<Self, TableError> {
         let reader =
             DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader);
-        let mut source = Source { reader, text: Vec::new(), ended: false };
+        let mut source = Source { reader, buffer: Vec::new(), length: 0, ended: false };
         source.fill()?;
-        let layout = Layout::of(&source.text, options)?;
+        let layout = Layout::of(source.text(), options)?;
         // The parser ends a row at the first byte of its line break.
-        let line_break = source.text[layout.body - 1];
-        source.text.drain(..layout.body);
+        let line_break = source.text()[layout.body - 1];
+        source.consume(layout.body);
         let (columns, unread) = choose_columns(&layout, options)?;
         let gathered = columns.iter().map(|_| Gathered::default()).collect();
         let plan = Plan {
@@ -110,19 +131,25 @@ impl<R: Read> Scanner<R> {
     /// Gathers the next wave of rows. False if the text has run out.
     pub fn advance(&mut self) -> Result<bool, TableError> {
         let rows_before = self.rows;
-        while self.rows == rows_before && !(self.source.ended && self.source.text.is_empty()) {
-            let (mut chunks, mut consumed) = parse_wave(&self.plan, &self.source.text);
+        while self.rows == rows_before && !(self.source.ended && self.source.length == 0) {
+            let (mut chunks, mut consumed) = parse_wave(&self.plan, self.source.text());
             if self.replan(&chunks)? {
-                (chunks, consumed) = parse_wave(&self.plan, &self.source.text);
+                (chunks, consumed) = parse_wave(&self.plan, self.source.text());
             }
-            self.gather(&chunks);
-            let left = self.source.text.len() - consumed;
+            for chunk in chunks.iter().filter(|chunk| chunk.rows > 0) {
+                self.rows += chunk.rows;
+                self.ends_with_total_label = chunk.ends_with_total_label;
+            }
+            self.source.consume(consumed);
+            let left = self.source.length;
             if left > MAX_ROW_MIB << 20 || (left > 0 && self.source.ended) {
                 let row = self.earlier_rows + self.rows + 1;
                 return Err(TableError::UnendingRow { row, limit: MAX_ROW_MIB });
             }
-            self.source.text.drain(..consumed);
-            self.source.fill()?;
+            rayon::in_place_scope(|scope| {
+                scope.spawn(|_| gather(&mut self.gathered, &self.plan, &chunks));
+                self.source.fill()
+            })?;
         }
         Ok(self.rows > rows_before)
     }
@@ -154,19 +181,6 @@ impl<R: Read> Scanner<R> {
         Ok(changed)
     }
 
-    fn gather(&mut self, chunks: &[Chunk]) {
-        let plan = &self.plan;
-        self.gathered.par_iter_mut().enumerate().for_each(|(column, gathered)| {
-            chunks.iter().for_each(|chunk| {
-                gathered.append(&chunk.parts[column], plan, &plan.columns[column])
-            });
-        });
-        for chunk in chunks.iter().filter(|chunk| chunk.rows > 0) {
-            self.rows += chunk.rows;
-            self.ends_with_total_label = chunk.ends_with_total_label;
-        }
-    }
-
     /// The rows gathered since the last table. Text of no stated type may be left `untyped`.
     pub fn take_table(&mut self, untyped: bool) -> Result<Table, TableError> {
         let finish = |(gathered, planned): (&mut Gathered, &PlannedColumn)| {
@@ -196,6 +210,12 @@ impl<R: Read> Scanner<R> {
         }
         Ok(table)
     }
+}
+
+fn gather(columns: &mut [Gathered], plan: &Plan, chunks: &[Chunk]) {
+    columns.par_iter_mut().zip(&plan.columns).enumerate().for_each(|(at, (gathered, column))| {
+        chunks.iter().for_each(|chunk| gathered.append(&chunk.parts[at], plan, column));
+    });
 }
 
 impl Gathered {

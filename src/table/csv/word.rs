@@ -25,6 +25,61 @@ pub(super) fn short_key(text: &[u8], cell: Range<usize>) -> Option<u128> {
     (length < 16).then(|| bytes & ((1 << (8 * length)) - 1) | (length as u128) << 120)
 }
 
+/// Cells that may be decimals of up to eight bytes after any sign, laid out for vector instructions.
+pub(super) struct ShortDecimals {
+    /// Each cell from its first digit on, with digits as their values.
+    words: [u64; Self::COUNT],
+    /// The bits of a word that are not its cell's, and in the top bit the sign.
+    spare: [u64; Self::COUNT],
+}
+
+impl ShortDecimals {
+    pub const COUNT: usize = 64;
+
+    pub fn new() -> Self {
+        Self { words: [0; Self::COUNT], spare: [0; Self::COUNT] }
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, at: usize, text: &[u8], cell: Range<usize>) {
+        let bytes: &[u8; 9] =
+            text.get(cell.start..).and_then(<[u8]>::first_chunk).unwrap_or(&[0; 9]);
+        let sign = usize::from(bytes[0] == b'-');
+        let spare = (8 + sign + cell.start).wrapping_sub(cell.end) as u32;
+        self.words[at] = u64::from_le_bytes(window(bytes, sign)) ^ each(b'0');
+        self.spare[at] = u64::from(spare) << 3 | (sign as u64) << 63;
+    }
+
+    /// Writes each value, as [`plain_decimal`] would, or NaN. Gives the counts of decimal places that
+    /// occur, and those that occur with a last zero, each as a bit. There are no branches.
+    #[inline(always)]
+    pub fn parse(&self, mark: u8, values: &mut [f64]) -> [u64; 2] {
+        let (mut places, mut padded) = (0, 0);
+        for ((value, &word), &spare) in values.iter_mut().zip(&self.words).zip(&self.spare) {
+            let (sign, spare) = (spare & 1 << 63, spare & !(1 << 63));
+            let cell = word << (spare & 63);
+            // A 1 in each byte that is no digit, which may only be one mark with digits on both sides.
+            let one = not_digits(cell) >> 7;
+            let its_byte = (one << 8).wrapping_sub(one);
+            let (first, second) = (word & 0xff, word >> 8 & 0xff);
+            let is_valid = (spare < 64)
+                & (one & (one.wrapping_sub(1) | 1 << 56) == 0)
+                & ((cell ^ each(mark ^ b'0')) & its_byte == 0)
+                & (first < 10)
+                & ((first != 0) | (second > 9) | (spare == 56));
+            let (before, power) = if one == 0 { (0, 1 << 56) } else { (one - 1, one) };
+            let digits = (cell & before) << 8 | cell & !(before | its_byte);
+            let size = f64::from(join(digits) as i32) / f64::from(join(power) as i32);
+            *value = if is_valid { f64::from_bits(size.to_bits() | sign) } else { f64::NAN };
+            places |= if is_valid { power } else { 0 };
+            padded |= if is_valid & (cell >> 56 == 0) { one } else { 0 };
+        }
+        let count =
+            |ones: u64| (0..8).map(|places| (ones >> (56 - 8 * places) & 1) << places).sum();
+        [count(places), count(padded)]
+    }
+}
+
 /// A decimal number as it was written.
 pub(super) struct Decimal {
     pub value: f64,
@@ -34,50 +89,56 @@ pub(super) struct Decimal {
 }
 
 /// A cell of up to seven digits with no leading zero, and perhaps a sign, a mark and up to eight
-/// more. The digits and their power of ten are both exact in a double, so one division rounds correctly.
-#[inline]
+/// more, unless it is at the very end of the text. The digits and their power of ten are both exact
+/// in a double, so one division rounds correctly.
+#[inline(always)]
 pub(super) fn plain_decimal(text: &[u8], cell: Range<usize>, mark: u8) -> Option<Decimal> {
-    const POWERS: [f64; 9] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8];
-    let bytes: [u8; 24] = window(text, cell.start);
-    let digits_at = |at: usize| u64::from_le_bytes(window(&bytes, at)) ^ each(b'0');
+    const POWERS: [u64; 9] =
+        [1, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
+    let bytes: &[u8; 18] = text.get(cell.start..)?.first_chunk()?;
+    let digits_at = |at: usize| u64::from_le_bytes(window(bytes, at)) ^ each(b'0');
     let sign = usize::from(bytes[0] == b'-');
-    let whole = digits_at(sign);
+    let (whole, length) = (digits_at(sign), (cell.end - cell.start).wrapping_sub(sign));
     let count = leading_digits(whole);
-    if (count == 0) | (count == 8) | ((count > 1) & (whole as u8 == 0)) {
+    // The first digit is zero only if it is alone. This is one comparison, as either is common.
+    let most = if whole as u8 == 0 { 1 } else { 7 };
+    if count.wrapping_sub(1) >= most {
         return None;
     }
     let signed = |size: f64| f64::from_bits(size.to_bits() | (sign as u64) << 63);
-    let whole = f64::from(join(whole << (64 - 8 * count)));
-    let Some(places) = (cell.end - cell.start).checked_sub(sign + count + 1) else {
-        let is_whole_cell = cell.end - cell.start == sign + count;
-        return is_whole_cell.then(|| Decimal {
-            value: signed(whole),
-            places: 0,
-            is_padded: false,
-        });
-    };
-    let fraction = digits_at(sign + count + 1);
-    if (bytes[sign + count] != mark) | (places == 0) | (leading_digits(fraction) < places) {
+    let whole = join(whole << (64 - 8 * count));
+    if length == count {
+        return Some(Decimal { value: signed(whole.into()), places: 0, is_padded: false });
+    }
+    let (fraction, places) = (digits_at(sign + count + 1), length.wrapping_sub(count + 1));
+    if bytes[sign + count] != mark || places.wrapping_sub(1) >= leading_digits(fraction) {
         return None;
     }
     let (fraction, power) = (fraction << (64 - 8 * places), POWERS[places]);
-    let value = signed((whole * power + f64::from(join(fraction))) / power);
+    let digits = u64::from(whole) * power + u64::from(join(fraction));
+    let value = signed(digits as i64 as f64 / power as i64 as f64);
     Some(Decimal { value, places, is_padded: fraction >> 56 == 0 })
 }
 
-/// How many of the first bytes are at most 9.
+/// The top bit of each byte that is over 9. A carry can flag another, but only after a true one.
+#[inline(always)]
+fn not_digits(word: u64) -> u64 {
+    (word.wrapping_add(each(0x7f - 9)) | word) & each(0x80)
+}
+
 #[inline]
 fn leading_digits(word: u64) -> usize {
-    // A carry can flag a byte falsely, but only after one that is truly flagged.
-    ((word.wrapping_add(each(0x7f - 9)) | word) & each(0x80)).trailing_zeros() as usize / 8
+    not_digits(word).trailing_zeros() as usize / 8
 }
 
 /// Eight digits as a number: neighbours join into pairs, then fours, then all.
-#[inline]
+#[inline(always)]
 fn join(digits: u64) -> u32 {
-    let pairs = digits.wrapping_mul(10 << 8 | 1) >> 8 & 0x00ff_00ff_00ff_00ff;
-    let fours = pairs.wrapping_mul(100 << 16 | 1) >> 16 & 0x0000_ffff_0000_ffff;
-    (fours.wrapping_mul(10_000 << 32 | 1) >> 32) as u32
+    let four = |digits: u32| {
+        let pairs = digits.wrapping_mul(10 << 8 | 1) >> 8 & 0x00ff_00ff;
+        pairs.wrapping_mul(100 << 16 | 1) >> 16
+    };
+    four(digits as u32) * 10_000 + four((digits >> 32) as u32)
 }
 
 #[cfg(test)]
@@ -86,16 +147,25 @@ mod tests {
 
     use super::*;
 
+    fn short_decimal(text: &[u8], length: usize) -> Option<Decimal> {
+        let (mut cells, mut value) = (ShortDecimals::new(), [0.0]);
+        cells.set(0, text, 0..length);
+        let [places, padded] = cells.parse(b'.', &mut value);
+        assert!(padded == 0 || padded == places);
+        let (value, places) = (value[0], places.trailing_zeros() as usize);
+        (!value.is_nan()).then_some(Decimal { value, places, is_padded: padded != 0 })
+    }
+
     #[test]
-    fn plain_decimals_agree_with_the_standard_parser() {
-        let (alphabet, mut accepted) = (b"-.../:00001234567899990123456789", 0);
+    fn decimals_agree_with_the_standard_parser() {
+        let (alphabet, mut accepted) = (b"-.../:00001234567899990123456789\xff\xb9", [0, 0]);
         let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(1);
         for case in 0..1_000_000 {
-            let text: [u8; 20] = std::array::from_fn(|_| alphabet[random.random_range(0..32)]);
+            let text: [u8; 20] = std::array::from_fn(|_| alphabet[random.random_range(0..34)]);
             let length = case % 20;
-            if let Some(Decimal { value, places, is_padded }) =
-                plain_decimal(&text, 0..length, b'.')
-            {
+            let both = [short_decimal(&text, length), plain_decimal(&text, 0..length, b'.')];
+            for (accepted, decimal) in accepted.iter_mut().zip(both) {
+                let Some(Decimal { value, places, is_padded }) = decimal else { continue };
                 let cell = str::from_utf8(&text[..length]).unwrap();
                 assert_eq!(cell.parse().map(f64::to_bits), Ok(value.to_bits()), "{cell}");
                 assert!(!crate::table::cell::is_code(cell.as_bytes()), "{cell}");
@@ -105,9 +175,9 @@ mod tests {
                     (fraction.len(), fraction.ends_with('0')),
                     "{cell}"
                 );
-                accepted += 1;
+                *accepted += 1;
             }
         }
-        assert!(accepted > 100_000, "{accepted}");
+        assert!(accepted.iter().all(|&count| count > 100_000), "{accepted:?}");
     }
 }
