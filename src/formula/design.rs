@@ -110,7 +110,7 @@ impl Encoding {
 
     /// A term is the cells of its factors, times each product of its numeric columns.
     fn push_term<'t>(&self, design: &mut Design<'t>, term: &Term, parts: Vec<(Part, Block<'t>)>) {
-        let mut cells: Option<Cells> = None;
+        let mut cells: Option<Cells<'t>> = None;
         let mut products: Vec<(usize, Option<Cow<'t, [f64]>>)> = vec![(term.columns.start, None)];
         for (part, block) in parts {
             if self.variables[part.variable].levels().is_some() {
@@ -139,7 +139,7 @@ impl Encoding {
                 Some(Cells { codes, shifts }) => {
                     let codes = if at == last { std::mem::take(codes) } else { codes.clone() };
                     let columns = shifts.iter().map(|shift| shift.map(|shift| start + shift));
-                    design.push_coded(codes.into(), columns.collect(), product);
+                    design.push_coded(codes, columns.collect(), product);
                 }
             }
         }
@@ -149,7 +149,7 @@ impl Encoding {
 /// A factor's codes, or the columns of any other variable.
 #[derive(Clone, Default)]
 struct Block<'t> {
-    codes: Vec<u32>,
+    codes: Cow<'t, [u32]>,
     columns: Vec<Cow<'t, [f64]>>,
 }
 
@@ -162,19 +162,19 @@ impl<'t> Block<'t> {
             }
             (Evaluated::Numbers(values), _) => vec![values],
         };
-        Self { codes: Vec::new(), columns }
+        Self { codes: Cow::default(), columns }
     }
 }
 
 /// Each row's combination of levels, and how far into the term each combination's column is.
 /// Those with a reference level in them have no column, and share one code.
-struct Cells {
-    codes: Vec<u32>,
+struct Cells<'t> {
+    codes: Cow<'t, [u32]>,
     shifts: Vec<Option<usize>>,
 }
 
-impl Cells {
-    fn new(part: Part, width: usize, codes: Vec<u32>) -> Self {
+impl<'t> Cells<'t> {
+    fn new(part: Part, width: usize, codes: Cow<'t, [u32]>) -> Self {
         let levels = width + usize::from(!part.all_levels);
         Self { codes, shifts: (0..levels as u32).map(|code| part.shift(code)).collect() }
     }
@@ -188,7 +188,7 @@ impl Cells {
             if shift.is_some() { shifts.len() as u32 - 1 } else { 0 }
         };
         let new_codes: Vec<u32> = pairs.map(&mut code_of).collect();
-        for (code, &its) in self.codes.iter_mut().zip(&other.codes) {
+        for (code, &its) in self.codes.to_mut().iter_mut().zip(&*other.codes) {
             *code = new_codes[*code as usize * other.shifts.len() + its as usize];
         }
         Self { codes: self.codes, shifts }

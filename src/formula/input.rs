@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::FormulaError;
-use super::levels::bits;
+use super::levels::{Levels, bits};
 use super::program::{Program, STACK_DEPTH, text_key};
 use crate::error::Result;
 use crate::table::{ColumnType, DecimalMark, Factor, Table, Value, cell};
@@ -120,6 +120,18 @@ impl<'t> Columns<'t> {
         match program.bare_input().map(|input| &self.bound[input]) {
             Some(Bound::Values(values)) => values.clone(),
             _ => self.map(program, |value| value).into(),
+        }
+    }
+
+    /// The level of the program's value in each row. A column with just these levels is not copied.
+    pub fn codes(&self, program: &Program, levels: &Levels) -> Cow<'t, [u32]> {
+        match program.bare_input().map(|input| &self.bound[input]) {
+            Some(Bound::Text { factor: Cow::Borrowed(factor), keys })
+                if keys.iter().zip(0..).all(|(&key, code)| levels.code(key) == code) =>
+            {
+                Cow::Borrowed(&factor.codes)
+            }
+            _ => self.map(program, |key| levels.code(key)).into(),
         }
     }
 

@@ -29,7 +29,7 @@ pub(super) enum Shape {
 /// A variable in each row of a table. A basis is still the number that it is a function of.
 pub(super) enum Evaluated<'t> {
     Numbers(Cow<'t, [f64]>),
-    Codes(Vec<u32>),
+    Codes(Cow<'t, [u32]>),
 }
 
 /// Why a variable has no usable value. A row is reported by the first of these that it has.
@@ -47,7 +47,7 @@ impl Variable {
 
     pub fn evaluate<'t>(&self, columns: &Columns<'t>) -> Evaluated<'t> {
         match self.levels() {
-            Some(levels) => Evaluated::Codes(columns.map(&self.program, |key| levels.code(key))),
+            Some(levels) => Evaluated::Codes(columns.codes(&self.program, levels)),
             None => Evaluated::Numbers(columns.values(&self.program)),
         }
     }
@@ -120,7 +120,7 @@ impl<'t> Evaluated<'t> {
     pub fn into_numbers(self) -> Cow<'t, [f64]> {
         match self {
             Self::Numbers(values) => values,
-            Self::Codes(codes) => codes.into_iter().map(f64::from).collect(),
+            Self::Codes(codes) => codes.iter().map(|&code| f64::from(code)).collect(),
         }
     }
 }

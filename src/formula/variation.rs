@@ -115,14 +115,14 @@ impl<'a> Variation<'a> {
     /// The design with every row at one level of a factor.
     pub fn with_level(&self, variable: usize, level: usize) -> Design<'_> {
         let mut values = self.borrowed();
-        values[variable] = Evaluated::Codes(vec![level as u32; self.rows.len()]);
+        values[variable] = Evaluated::Codes(vec![level as u32; self.rows.len()].into());
         self.encoding.design(values, self.rows.len())
     }
 
     fn borrowed(&self) -> Vec<Evaluated<'_>> {
         let borrowed = self.values.iter().map(|values| match values {
             Evaluated::Numbers(numbers) => Evaluated::Numbers(Cow::Borrowed(numbers)),
-            Evaluated::Codes(codes) => Evaluated::Codes(codes.clone()),
+            Evaluated::Codes(codes) => Evaluated::Codes(Cow::Borrowed(codes)),
         });
         borrowed.collect()
     }

@@ -1,9 +1,10 @@
 //! The levels of a column of text and their rows, which can be added up over batches.
 
 use foldhash::HashMap;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::factor::natural_order;
+use super::factor::{first_rows, natural_order};
 use super::{ColumnType, DecimalMark, Factor, Table, TableError, cell};
 
 /// The most levels that a column may have over many batches, so that a census stays small.
@@ -41,15 +42,26 @@ impl Table {
 }
 
 impl Factor {
+    /// The rows of each level.
+    fn counts(&self) -> Vec<usize> {
+        let count = |codes: &[u32]| {
+            let mut counts = vec![0; self.levels.len()];
+            codes.iter().for_each(|&code| _ = counts.get_mut(code as usize).map(|rows| *rows += 1));
+            counts
+        };
+        let add = |a: Vec<usize>, b| a.into_iter().zip(b).map(|(a, b)| a + b).collect();
+        let parts = self.codes.par_chunks((1 << 17).max(self.levels.len()));
+        parts.map(count).reduce_with(add).unwrap_or_else(|| count(&[]))
+    }
+
     pub(super) fn census(&self, row_number: impl Fn(usize) -> usize) -> Census {
-        let entry = |label: &String| Entry { label: label.clone(), rows: 0, first_row: None };
-        let mut levels: Vec<Entry> = self.levels.iter().map(entry).collect();
-        for (row, &code) in self.codes.iter().enumerate() {
-            if let Some(entry) = levels.get_mut(code as usize) {
-                entry.rows += 1;
-                entry.first_row.get_or_insert_with(|| row_number(row));
-            }
-        }
+        let firsts = first_rows(&self.codes, self.levels.len());
+        let entry = |((label, rows), first): ((&String, _), Option<usize>)| Entry {
+            label: label.clone(),
+            rows,
+            first_row: first.map(&row_number),
+        };
+        let levels = self.levels.iter().zip(self.counts()).zip(firsts).map(entry).collect();
         let Self { declared, ordered, named_reference, decimal, .. } = *self;
         let lumped = self.lumped.clone();
         Census { levels, declared, ordered, named_reference, lumped, decimal, ..Census::default() }

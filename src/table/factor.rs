@@ -61,6 +61,20 @@ pub(super) fn natural_order(levels: &[impl AsRef<str>], mark: DecimalMark) -> (V
     (order, values.is_some())
 }
 
+/// The first row of each of the codes below `count`. It seldom has far to look.
+pub(crate) fn first_rows(codes: &[u32], count: usize) -> Vec<Option<usize>> {
+    let (mut rows, mut left) = (vec![None; count], count);
+    for (row, &code) in codes.iter().enumerate() {
+        if let Some(first @ None) = rows.get_mut(code as usize) {
+            (*first, left) = (Some(row), left - 1);
+            if left == 0 {
+                break;
+            }
+        }
+    }
+    rows
+}
+
 impl Factor {
     pub fn from_labels<S: AsRef<str>>(cells: impl IntoIterator<Item = Option<S>>) -> Self {
         let mut dictionary = Dictionary::default();

@@ -24,7 +24,7 @@ pub use cell::DecimalMark;
 pub(crate) use census::{Census, MAX_LEVELS};
 pub use column::{Column, ColumnType, Value};
 pub use error::TableError;
-pub(crate) use factor::{Factor, MISSING};
+pub(crate) use factor::{Factor, MISSING, first_rows};
 #[cfg(feature = "csv")]
 pub(crate) use {batch::Recoding, guess::Guess};
 

@@ -15,7 +15,7 @@ use crate::formula::program::{Real, text_key};
 use crate::formula::variable::{Evaluated, Shape, Variable};
 use crate::formula::{Formula, FormulaError, Gap, RowCounts};
 use crate::table::names::{hint, quoted};
-use crate::table::{ColumnType, MAX_LEVELS, Table, TableError, cell};
+use crate::table::{ColumnType, MAX_LEVELS, Table, TableError, cell, first_rows};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Usage {
@@ -42,11 +42,8 @@ impl Usage {
         let variables = variables.map(|((variable, values), flaw)| {
             let mut keys = BTreeSet::new();
             if let (Some(levels), Evaluated::Codes(codes)) = (variable.levels(), values) {
-                let mut is_used = vec![false; levels.len()];
-                codes
-                    .iter()
-                    .for_each(|&code| _ = is_used.get_mut(code as usize).map(|is| *is = true));
-                let used = levels.list().iter().zip(is_used).filter(|(_, is_used)| *is_used);
+                let first_rows = first_rows(codes, levels.len());
+                let used = levels.list().iter().zip(first_rows).filter(|(_, row)| row.is_some());
                 keys.extend(used.flat_map(|(level, _)| &level.keys).map(|key| bits(key.0)));
             }
             let not_finite = match *flaw {
@@ -239,7 +236,7 @@ impl Selection<'_> {
             {
                 let code = |level: &Level| level.keys.first().map_or(UNSEEN, |key| new.code(key.0));
                 let new_codes: Vec<u32> = old.list().iter().map(code).collect();
-                codes.iter_mut().for_each(|code| *code = new_codes[*code as usize]);
+                codes.to_mut().iter_mut().for_each(|code| *code = new_codes[*code as usize]);
             }
         }
     }
