@@ -8,7 +8,7 @@ use std::time::SystemTime;
 
 use super::{BatchSource, Batches, Wanted};
 use crate::error::{Error, Result};
-use crate::{ColumnType, CsvOptions, Table, TableError};
+use crate::{ColumnType, CsvOptions, TableError};
 
 /// A file, or all the files in a folder and those below it, in the order of their paths.
 ///
@@ -95,7 +95,7 @@ impl Files {
     #[cfg(feature = "parquet")]
     fn read_parquet(&self, path: &Path, wanted: &Wanted) -> Result<Batches<'_>> {
         let wanted = wanted.clone().and_columns(self.types.iter().map(|(name, _)| name));
-        Ok(Box::new(Table::parquet_batches(path, wanted.columns())?.map(|batch| {
+        Ok(Box::new(crate::Table::parquet_batches(path, wanted.columns())?.map(|batch| {
             let mut batch = batch?;
             self.types.iter().try_for_each(|(name, kind)| batch.set_type(name, *kind))?;
             Ok(batch)

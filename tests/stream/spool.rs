@@ -55,7 +55,7 @@ fn assert_refused<T: std::fmt::Debug>(outcome: Result<T>, words: &[&str]) {
     assert!(words.iter().all(|word| message.contains(word)), "{words:?} are not all in: {message}");
 }
 
-/// Over 8 MiB, so that the last row is not in the first batch. It is sorted by `g`.
+/// Several megabytes, so that the last row is not in the first batch. It is sorted by `g`.
 fn long_text(last_row: &str) -> String {
     let (mut text, padding) = ("y;x;g;code;time;note\n".to_owned(), "-".repeat(100));
     for row in 0..70_000 {

@@ -16,7 +16,7 @@ use crate::table::{Column, ColumnType, Table, TableError, cell};
 
 const CHUNK_BYTES: usize = 1 << 18;
 /// Fixed, so that batches are the same on any number of threads.
-const WAVE_BYTES: usize = 32 * CHUNK_BYTES;
+const WAVE_BYTES: usize = 16 * CHUNK_BYTES;
 const MAX_ROW_MIB: usize = 8;
 
 pub(super) struct Scanner<R> {

@@ -161,8 +161,9 @@ mod tests {
         let (alphabet, mut accepted) = (b"-.../:00001234567899990123456789\xff\xb9", [0, 0]);
         let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(1);
         for case in 0..1_000_000 {
-            let text: [u8; 20] = std::array::from_fn(|_| alphabet[random.random_range(0..34)]);
+            let mut text: [u8; 20] = std::array::from_fn(|_| alphabet[random.random_range(0..34)]);
             let length = case % 20;
+            text[length] = b',';
             let both = [short_decimal(&text, length), plain_decimal(&text, 0..length, b'.')];
             for (accepted, decimal) in accepted.iter_mut().zip(both) {
                 let Some(Decimal { value, places, is_padded }) = decimal else { continue };
