@@ -7,9 +7,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use glmfit::stream::{BatchSource, Batches, Files, Parts, Spool, StandardErrors, Wanted};
-use glmfit::{
-    Covariance, CsvOptions, Error, Family, Formula, Glm, GlmBuilder, Model, Result, Table,
-};
+use glmfit::{Covariance, CsvOptions, Error, Family, Glm, GlmBuilder, Model, Result, Table};
 use tempfile::TempDir;
 
 use crate::support::assert_same;
@@ -152,7 +150,7 @@ fn rows_and_levels_are_arranged_as_in_a_table() {
     for condition in ["y > median(y) - 3", "g %in% c('9', '10')", "g < 'c' & code != '1.10'"] {
         let (mut spool, table) = read();
         spool.subset(condition).unwrap();
-        compare(&spool, &table.subset(condition).unwrap(), "y ~ g");
+        compare(&spool, &table.subset(condition).unwrap(), "y ~ factor(g)");
     }
     let (mut spool, mut table) = read();
     macro_rules! on_both {
@@ -212,7 +210,8 @@ fn parquet_and_text_mix_in_a_folder() {
     fs::copy(data("parquet"), root.path().join("a.parquet")).unwrap();
     let twice = Table::read_csv(data("csv")).unwrap().with("n", [2; 54]).unwrap();
     let (builder, formula) = (Glm::builder(Family::Poisson), "breaks ~ wool * tension");
-    let expected = builder.fit_formula(Formula::new(formula).frequencies("n"), &twice).unwrap();
+    let expected =
+        builder.fit_formula(glmfit::Formula::new(formula).frequencies("n"), &twice).unwrap();
     let found = builder.fit_stream(formula, &Files::open(root.path()).unwrap()).unwrap();
     assert_eq!(found.fit().names(), expected.fit().names());
     assert!((found.fit().aic() - expected.fit().aic()).abs() < 1e-7);
