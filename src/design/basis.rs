@@ -1,5 +1,7 @@
 //! The columns that a pass works on, which span the same space as the design's.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use super::matrix::Design;
@@ -22,13 +24,28 @@ pub(crate) struct Basis {
     pub(super) derived: Vec<Vec<f64>>,
     pub(super) slot_of: Vec<usize>,
     pub(super) dense: usize,
-    pub(super) coded_starts: Vec<usize>,
+    pub(super) coded: Vec<CodedSlots>,
     pub(super) sparse_start: usize,
     slots: usize,
     /// Entries of a row that are neither dense nor zero.
     scattered: usize,
-    /// Whether the design is small enough for derived columns to be summed in twice the precision.
-    pub is_small: bool,
+    /// The design's number of rows, which decides what is worth preparing.
+    pub rows: usize,
+}
+
+/// The slots of one coded part.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct CodedSlots {
+    pub start: usize,
+    pub count: usize,
+    /// Whether every entry is 1.
+    pub is_plain: bool,
+}
+
+impl CodedSlots {
+    pub fn slots(&self) -> Range<usize> {
+        self.start..self.start + self.count
+    }
 }
 
 impl Basis {
@@ -43,13 +60,14 @@ impl Basis {
             }
         }
         let mut slots = dense.next_multiple_of(GROUP);
-        let mut coded_starts = Vec::new();
+        let mut coded = Vec::new();
         for part in &design.coded {
-            coded_starts.push(slots);
+            let count = part.column_of_code.len();
+            coded.push(CodedSlots { start: slots, count, is_plain: part.values.is_none() });
             for (code, column) in part.column_of_code.iter().enumerate() {
                 column.inspect(|column| slot_of[1 + column] = slots + code);
             }
-            slots += part.column_of_code.len();
+            slots += count;
         }
         let (sparse_start, mut scattered) = (slots, design.coded.len());
         if let Some(sparse) = &design.sparse {
@@ -64,11 +82,11 @@ impl Basis {
             derived: Vec::new(),
             slot_of,
             dense,
-            coded_starts,
+            coded,
             sparse_start,
             slots,
             scattered,
-            is_small: design.rows * design.columns <= SMALL,
+            rows: design.rows,
         }
     }
 
@@ -108,7 +126,7 @@ impl Basis {
     /// `outline` has their columns.
     pub fn from_sample(outline: &Design, rows: usize, sample: &Design, centre: bool) -> Self {
         let all = Self::standardised(sample, &Vec::from_iter(0..sample.rows), centre);
-        let mut basis = Self { is_small: rows * outline.columns <= SMALL, ..Self::raw(outline) };
+        let mut basis = Self { rows, ..Self::raw(outline) };
         for column in 1..basis.plain() {
             if basis.is_filled(column) {
                 (basis.shift[column], basis.scale[column]) = (all.shift[column], all.scale[column]);
@@ -139,7 +157,8 @@ impl Basis {
     fn move_scattered(&mut self, from: usize) {
         let to = self.padded();
         let scattered = self.slot_of.iter_mut().filter(|slot| **slot >= from);
-        let starts = self.coded_starts.iter_mut().chain([&mut self.sparse_start, &mut self.slots]);
+        let starts = self.coded.iter_mut().map(|part| &mut part.start);
+        let starts = starts.chain([&mut self.sparse_start, &mut self.slots]);
         scattered.chain(starts).for_each(|slot| *slot = *slot - from + to);
     }
 
@@ -165,6 +184,11 @@ impl Basis {
         self.dense.next_multiple_of(GROUP)
     }
 
+    /// Whether the design is small enough for derived columns to be summed in twice the precision.
+    pub fn is_small(&self) -> bool {
+        self.rows * (self.plain() - 1) <= SMALL
+    }
+
     pub fn is_dense(&self) -> bool {
         self.slots == self.padded()
     }
@@ -183,9 +207,15 @@ impl Basis {
     pub fn cycles(&self) -> (usize, usize) {
         let (dense, scattered) = (self.dense, self.scattered);
         (
-            16 + 2 * dense + 4 * scattered,
-            dense * dense / 20 + scattered * (2 * scattered + 4 + dense / 2),
+            30 + 2 * dense + 3 * scattered,
+            dense * dense / 12 + scattered * (scattered + 1 + dense / 3),
         )
+    }
+
+    /// Roughly how many numbers XᵀWX is summed in. A factor's own levels never meet.
+    pub fn gram_size(&self) -> usize {
+        let own: usize = self.coded.iter().map(|part| part.count.pow(2) - part.count).sum();
+        self.slots * self.slots - own
     }
 
     /// Whether a column has an entry in every row.

@@ -6,98 +6,165 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::basis::{Basis, GROUP};
 use super::panel::{Panel, dot_tile};
+use super::tabulation::Tabulation;
 use crate::linalg;
-use crate::simd::{Buffer, prefetch, vectorised};
+use crate::simd::{BLOCK, Buffer, vectorised};
 
 /// Up to this many dense columns, tiles held in registers beat a general matrix product.
-const TILED: usize = 64;
+const TILED: usize = 256;
 
-/// The lower triangle of XᵀWX, by slot.
-#[derive(Clone, Debug)]
+/// XᵀWX by slot, in one piece for each way in which two columns can meet.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Gram {
-    slots: usize,
-    lower: Vec<f64>,
+    /// The dense columns among themselves.
+    dense: Triangle,
+    /// For each group of dense columns, its sums against each slot that is not dense.
+    mixed: Vec<Sums>,
+    /// The diagonal by slot, if there is a sparse part or a coded one with values.
+    squares: Vec<f64>,
+    coded: Tabulation,
+    /// The sparse columns among themselves, below the diagonal.
+    sparse: Triangle,
     /// Work space: a block's dense columns times the weights.
+    #[serde(skip)]
     weighted: Vec<f64>,
+}
+
+/// The lower triangle of a square matrix that is stored by row.
+#[derive(Clone, Debug)]
+struct Triangle {
+    size: usize,
+    values: Vec<f64>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[repr(align(32))]
+struct Sums([f64; GROUP]);
+
+impl Triangle {
+    fn zeros(size: usize) -> Self {
+        Self { size, values: vec![0.0; size * size] }
+    }
+
+    fn row(&self, j: usize) -> &[f64] {
+        &self.values[j * self.size..][..=j]
+    }
+
+    fn merge(&mut self, other: &Self) {
+        for j in 0..self.size {
+            linalg::add_scaled(&mut self.values[j * self.size..], 1.0, other.row(j));
+        }
+    }
+}
+
+/// Each row as far as the diagonal.
+impl Serialize for Triangle {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq((0..self.size).map(|j| self.row(j)))
+    }
+}
+
+impl<'de> Deserialize<'de> for Triangle {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut rows = Vec::<Vec<f64>>::deserialize(deserializer)?;
+        let size = rows.len();
+        rows.iter_mut().for_each(|row| row.resize(size, 0.0));
+        Ok(Self { size, values: rows.concat() })
+    }
+}
+
+impl Sums {
+    #[inline(always)]
+    fn add(&mut self, other: Self) {
+        self.0 = std::array::from_fn(|k| self.0[k] + other.0[k]);
+    }
 }
 
 impl Gram {
     pub fn new(basis: &Basis) -> Self {
-        Self { slots: basis.slots(), lower: vec![0.0; basis.slots().pow(2)], weighted: Vec::new() }
-    }
-
-    pub fn merge(&mut self, other: &Self) {
-        let rows = self.lower.chunks_mut(self.slots).zip(other.lower.chunks(self.slots));
-        for (slot, (row, other)) in rows.enumerate() {
-            linalg::add_scaled(&mut row[..=slot], 1.0, other);
+        let (slots, sparse) = (basis.slots(), basis.slots() - basis.sparse_start);
+        let groups = if basis.is_dense() { 0 } else { basis.padded() / GROUP };
+        let has_values = sparse > 0 || basis.coded.iter().any(|part| !part.is_plain);
+        Self {
+            dense: Triangle::zeros(basis.padded()),
+            mixed: vec![Sums::default(); groups * slots],
+            squares: vec![0.0; if has_values { slots } else { 0 }],
+            coded: Tabulation::new(basis),
+            sparse: Triangle::zeros(sparse),
+            weighted: Vec::new(),
         }
     }
 
-    /// The entry for two slots.
-    pub fn entry(&self, j: usize, k: usize) -> f64 {
-        self.lower[j.max(k) * self.slots + j.min(k)]
+    pub fn merge(&mut self, other: &Self) {
+        self.dense.merge(&other.dense);
+        self.mixed.iter_mut().zip(&other.mixed).for_each(|(sums, &other)| sums.add(other));
+        linalg::add_scaled(&mut self.squares, 1.0, &other.squares);
+        self.coded.merge(&other.coded);
+        self.sparse.merge(&other.sparse);
+    }
+
+    /// The entry for any slot and a dense one.
+    pub fn against_dense(&self, basis: &Basis, slot: usize, dense: usize) -> f64 {
+        if slot < self.dense.size {
+            self.dense.values[slot.max(dense) * self.dense.size + slot.min(dense)]
+        } else {
+            self.mixed[dense / GROUP * basis.slots() + slot].0[dense % GROUP]
+        }
+    }
+
+    /// A slot's entry on the diagonal.
+    pub fn square(&self, basis: &Basis, slot: usize) -> f64 {
+        let with_values = basis.coded.iter().find(|part| !part.is_plain);
+        if slot < self.dense.size {
+            self.against_dense(basis, slot, slot)
+        } else if slot < with_values.map_or(basis.sparse_start, |part| part.start) {
+            // A dummy is its own square.
+            self.against_dense(basis, slot, 0)
+        } else {
+            self.squares[slot]
+        }
     }
 
     /// The symmetric matrix for these columns of the basis.
     pub fn select(&self, basis: &Basis, columns: &[usize]) -> Array2<f64> {
-        Array2::from_shape_fn((columns.len(), columns.len()), |(j, k)| {
-            self.entry(basis.slot(columns[j]), basis.slot(columns[k]))
-        })
+        let (size, start) = (columns.len(), basis.sparse_start);
+        let mut matrix = Vec::with_capacity(size * size);
+        for j in columns.iter().map(|&column| basis.slot(column)) {
+            matrix.extend(columns.iter().map(|&column| {
+                let (high, low) = (j.max(basis.slot(column)), j.min(basis.slot(column)));
+                match low {
+                    _ if low < self.dense.size => self.against_dense(basis, high, low),
+                    _ if low == high => self.square(basis, low),
+                    _ if low >= start => self.sparse.row(high - start)[low - start],
+                    _ => 0.0,
+                }
+            }));
+        }
+        if basis.coded.len() > 1 {
+            let mut indices = vec![None; basis.slots()];
+            (0..size).for_each(|index| indices[basis.slot(columns[index])] = Some(index));
+            self.coded.for_each(basis, |j, k, sum| {
+                if let (Some(j), Some(k)) = (indices[j], indices[k]) {
+                    matrix[j * size + k] += sum;
+                    matrix[k * size + j] += sum;
+                }
+            });
+        }
+        Array2::from_shape_vec((size, size), matrix).expect("the matrix is square")
     }
 
     /// Adds one block. Weights may be negative.
     pub fn add(&mut self, panel: &Panel, weights: &[f64]) {
         if panel.basis.dense <= TILED {
-            vectorised!(simd => self.add_tiles(simd, panel, weights));
+            vectorised!(simd => self.dense.add_tiles(simd, panel, weights));
         } else {
             self.add_by_matrix_product(panel, weights);
         }
         if !panel.basis.is_dense() {
-            vectorised!(_simd => self.add_dense_against_scattered(panel, weights));
-            self.add_scattered(panel, weights);
-        }
-    }
-
-    #[inline(always)]
-    fn add_tiles<S: Simd>(&mut self, simd: S, panel: &Panel, weights: &[f64]) {
-        let dense = panel.basis.dense;
-        // Sixteen sums need more registers than the narrower instruction sets have.
-        let height = if S::f64s::LEN == 8 { 4 } else { 3 };
-        let weighted = &mut *panel.spare.borrow_mut();
-        let upcoming = &mut panel.upcoming();
-        for first in (0..dense).step_by(height) {
-            let height = height.min(dense - first);
-            for (out, column) in weighted.iter_mut().zip(&panel.columns[first..first + height]) {
-                multiply(out.resize(weights.len()), column, weights);
-            }
-            let [a, b, c, d] = &*weighted;
-            match height {
-                1 => self.add_tile_row(simd, panel, first, [a], upcoming),
-                2 => self.add_tile_row(simd, panel, first, [a, b], upcoming),
-                3 => self.add_tile_row(simd, panel, first, [a, b, c], upcoming),
-                _ => self.add_tile_row(simd, panel, first, [a, b, c, d], upcoming),
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn add_tile_row<'a, S: Simd, const N: usize>(
-        &mut self,
-        simd: S,
-        panel: &Panel,
-        first: usize,
-        weighted: [&Buffer; N],
-        upcoming: &mut impl Iterator<Item = &'a [f64]>,
-    ) {
-        for (index, group) in
-            panel.columns.as_chunks::<GROUP>().0[..=(first + N - 1) / GROUP].iter().enumerate()
-        {
-            // The memory is idle while the tiles are summed.
-            upcoming.next().into_iter().for_each(prefetch);
-            for (row, sums) in dot_tile(simd, weighted, group).iter().enumerate() {
-                let out = &mut self.lower[(first + row) * self.slots + index * GROUP..][..GROUP];
-                out.iter_mut().zip(sums).for_each(|(out, sum)| *out += sum);
-            }
+            vectorised!(_simd => self.add_mixed(panel, weights));
+            vectorised!(_simd => self.coded.add(panel, weights));
+            panel.add_scattered_squares(weights, panel.plain_parts(), &mut self.squares);
+            self.add_sparse(panel, weights);
         }
     }
 
@@ -111,88 +178,75 @@ impl Gram {
             plain.copy_from_slice(column);
             vectorised!(_simd => multiply(weighted, column, weights));
         }
-        linalg::add_lower_product(&mut self.lower, self.slots, weighted, plain, dense);
+        let Triangle { size, values } = &mut self.dense;
+        linalg::add_lower_product(values, *size, weighted, plain, dense);
     }
 
     #[inline(always)]
-    fn add_dense_against_scattered(&mut self, panel: &Panel, weights: &[f64]) {
-        let (slots, rows) = (self.slots, panel.rows.len());
-        self.weighted.resize(GROUP * rows, 0.0);
-        let weighted = self.weighted.as_chunks_mut::<GROUP>().0;
-        for (index, group) in panel.columns.as_chunks::<GROUP>().0.iter().enumerate() {
-            let group = group.each_ref().map(|column| &column[..rows]);
-            for (row, (out, weight)) in weighted.iter_mut().zip(weights).enumerate() {
-                *out = group.map(|column| column[row] * weight);
+    fn add_mixed(&mut self, panel: &Panel, weights: &[f64]) {
+        let (len, groups) = (weights.len(), panel.columns.as_chunks::<GROUP>().0);
+        let [weighted, room] = &mut [[Sums::default(); BLOCK]; 2];
+        let times = |sums: Sums, value: f64| Sums(sums.0.map(|sum| sum * value));
+        for (group, out) in groups.iter().zip(self.mixed.chunks_mut(panel.basis.slots())) {
+            let [a, b, c, d] = group.each_ref().map(|column| &column[..len]);
+            for (row, (out, &weight)) in weighted.iter_mut().zip(weights).enumerate() {
+                *out = times(Sums([a[row], b[row], c[row], d[row]]), weight);
             }
-            let lower = &mut self.lower[index * GROUP..];
-            let mut add = |slot: usize, value: f64, dense: &[f64; GROUP]| {
-                if let Some(out) = lower[slot * slots..].first_chunk_mut::<GROUP>() {
-                    *out = std::array::from_fn(|k| out[k] + value * dense[k]);
-                }
-            };
-            for part in panel.coded() {
-                for (row, (&code, dense)) in part.codes.iter().zip(&*weighted).enumerate() {
-                    add(
-                        part.start + code as usize,
-                        part.values.map_or(1.0, |values| values[row]),
-                        dense,
-                    );
-                }
-            }
-            panel.for_sparse(0..rows, |row, columns, values| {
-                for (column, &value) in columns.iter().zip(values) {
-                    add(panel.basis.sparse_start + column, value, &weighted[row]);
-                }
-            });
+            panel.scatter_from(0, &weighted[..len], &mut room[..len], out, times, Sums::add);
         }
     }
 
-    /// Weighted cross-tabulation. A design has coded parts or a sparse one, never both.
-    fn add_scattered(&mut self, panel: &Panel, weights: &[f64]) {
-        let slots = self.slots;
-        let [once, twice, ..] = &mut *panel.spare.borrow_mut();
-        for (index, part) in panel.coded().enumerate() {
-            let weights = part.times(weights, once);
-            // A plain factor's diagonal is its column of sums, which is quicker to copy if it is short.
-            let is_copied = part.values.is_none() && part.count <= 64;
-            for slot in part.start..part.start + if is_copied { part.count } else { 0 } {
-                self.lower[slot * (slots + 1)] = self.lower[slot * slots];
-            }
-            for other in panel.coded().take(index + usize::from(!is_copied)) {
-                let table = &mut self.lower[part.start * slots + other.start..];
-                let cells = part.codes.iter().zip(other.codes).zip(other.times(weights, twice));
-                cells.for_each(|((&row, &column), weight)| {
-                    table[row as usize * slots + column as usize] += weight
-                });
-            }
-        }
-        let start = panel.basis.sparse_start;
+    fn add_sparse(&mut self, panel: &Panel, weights: &[f64]) {
+        let Triangle { size, values: lower } = &mut self.sparse;
         panel.for_sparse(0..panel.rows.len(), |row, columns, values| {
             for (index, (column, value)) in columns.iter().zip(values).enumerate() {
-                let (out, weight) =
-                    (&mut self.lower[(start + column) * slots + start..], weights[row] * value);
-                columns[..=index]
-                    .iter()
-                    .zip(values)
-                    .for_each(|(&other, value)| out[other] += weight * value);
+                let (out, weight) = (&mut lower[column * *size..], weights[row] * value);
+                let earlier = columns[..index].iter().zip(values);
+                earlier.for_each(|(&other, value)| out[other] += weight * value);
             }
         });
     }
 }
 
-/// Each row as far as the diagonal.
-impl Serialize for Gram {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq((0..self.slots).map(|j| &self.lower[j * self.slots..][..=j]))
+impl Triangle {
+    /// A band of weighted columns stays in the first-level cache while every group passes it.
+    #[inline(always)]
+    fn add_tiles<S: Simd>(&mut self, simd: S, panel: &Panel, weights: &[f64]) {
+        // Sixteen sums need more registers than the narrower instruction sets have.
+        let (height, band) = if S::f64s::LEN == 8 { (4, 8) } else { (3, 9) };
+        let (weighted, groups) = (&mut *panel.spare.borrow_mut(), panel.columns.as_chunks().0);
+        for (index, columns) in panel.columns[..panel.basis.dense].chunks(band).enumerate() {
+            for (out, column) in weighted.iter_mut().zip(columns) {
+                multiply(out.resize(weights.len()), column, weights);
+            }
+            let (top, weighted) = (index * band, &weighted[..columns.len()]);
+            for (index, group) in groups[..=(top + columns.len() - 1) / GROUP].iter().enumerate() {
+                for (part, left) in weighted.chunks(height).enumerate() {
+                    let corner = (top + part * height, index * GROUP);
+                    if corner.0 + left.len() <= corner.1 {
+                        continue;
+                    }
+                    let piece = panel.ahead.next();
+                    match left {
+                        [a] => self.add_tile(corner, dot_tile(simd, [a], group, piece)),
+                        [a, b] => self.add_tile(corner, dot_tile(simd, [a, b], group, piece)),
+                        [a, b, c] => self.add_tile(corner, dot_tile(simd, [a, b, c], group, piece)),
+                        _ => {
+                            let four: [&Buffer; 4] = std::array::from_fn(|k| &left[k]);
+                            self.add_tile(corner, dot_tile(simd, four, group, piece));
+                        }
+                    }
+                }
+            }
+        }
     }
-}
 
-impl<'de> Deserialize<'de> for Gram {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let mut rows = Vec::<Vec<f64>>::deserialize(deserializer)?;
-        let slots = rows.len();
-        rows.iter_mut().for_each(|row| row.resize(slots, 0.0));
-        Ok(Self { slots, lower: rows.concat(), weighted: Vec::new() })
+    #[inline(always)]
+    fn add_tile<const N: usize>(&mut self, (top, left): (usize, usize), tile: [[f64; GROUP]; N]) {
+        for (row, sums) in tile.iter().enumerate() {
+            let out = &mut self.values[(top + row) * self.size + left..][..GROUP];
+            out.iter_mut().zip(sums).for_each(|(out, sum)| *out += sum);
+        }
     }
 }
 

@@ -7,9 +7,12 @@ use fearless_simd::{Simd, prelude::*};
 use ndarray::{ArrayView2, Axis};
 use rayon::prelude::*;
 
-use super::basis::{Basis, GROUP};
+use super::ahead::Ahead;
+use super::ahead::CACHED;
+use super::basis::Basis;
 use super::matrix::Design;
-use super::panel::{LARGER_THAN_CACHE, Panel};
+use super::panel::{Panel, SPARE};
+use super::places::Places;
 use crate::simd::{BLOCK, Buffer, WIDEST, prefetch, vectorised};
 
 /// Room for the dense columns of one block.
@@ -17,12 +20,25 @@ use crate::simd::{BLOCK, Buffer, WIDEST, prefetch, vectorised};
 pub(crate) struct Storage {
     columns: Vec<Buffer>,
     derived: Vec<Vec<f64>>,
-    spare: RefCell<[Buffer; GROUP]>,
+    places: Vec<Places>,
+    spare: RefCell<[Buffer; SPARE]>,
+    ahead: Ahead,
 }
 
 impl Storage {
-    /// Readies the storage for blocks in this basis.
-    pub fn prepare(&mut self, basis: &Basis) {
+    /// Readies the storage for blocks in this basis. The arrays `beside` the design will be read too.
+    pub fn prepare<'a>(
+        &mut self,
+        design: &Design,
+        basis: &Basis,
+        beside: impl Iterator<Item = &'a [f64]>,
+    ) {
+        if basis.plain() > 1 {
+            self.ahead.follow(design, beside)
+        } else {
+            self.ahead.stop()
+        }
+        self.places.resize(basis.coded.len(), [0; BLOCK]);
         self.columns.resize_with(basis.padded(), Buffer::default);
         self.derived = basis.derived.iter().map(|combination| basis.by_slot(combination)).collect();
         // An empty column is filled when it is next loaded.
@@ -30,16 +46,19 @@ impl Storage {
     }
 
     pub fn width(&self) -> usize {
-        self.columns.len()
+        self.columns.len() + self.places.len()
     }
 
-    /// Loads at most [`BLOCK`] rows. A [`Basis::constant`] reads none of the design.
+    /// Loads at most [`BLOCK`] rows, expecting as many from `next` on to follow.
+    /// A [`Basis::constant`] reads none of the design.
     pub fn load<'a>(
         &'a mut self,
         design: &'a Design,
         basis: &'a Basis,
         rows: Range<usize>,
+        next: usize,
     ) -> Panel<'a> {
+        self.ahead.turn_to(next);
         let len = rows.len().next_multiple_of(WIDEST);
         let loaded = 1..basis.dense - self.derived.len();
         let reshaped = self.columns[0].len() != len;
@@ -62,21 +81,25 @@ impl Storage {
             let columns = &mut self.columns[basis.slot_of[first]..][..width];
             vectorised!(simd => block.copy(simd, columns));
         }
-        for (index, combination) in self.derived.iter().enumerate() {
-            let panel = Panel {
-                design,
-                basis,
-                rows: rows.clone(),
-                columns: &self.columns,
-                spare: &self.spare,
-            };
-            self.columns[loaded.end + index] = if basis.is_small {
+        for ((places, part), slots) in self.places.iter_mut().zip(&design.coded).zip(&basis.coded) {
+            let (codes, start) = (&part.codes[rows.clone()], slots.start as u32);
+            places.iter_mut().zip(codes).for_each(|(place, code)| *place = start + code);
+            places[rows.len()..len].fill(start);
+        }
+        for index in 0..self.derived.len() {
+            let (panel, combination) = (self.panel(design, basis, &rows), &self.derived[index]);
+            self.columns[loaded.end + index] = if basis.is_small() {
                 panel.exact_product(combination)
             } else {
                 panel.product(combination)
             };
         }
-        Panel { design, basis, rows, columns: &self.columns, spare: &self.spare }
+        self.panel(design, basis, &rows)
+    }
+
+    fn panel<'a>(&'a self, design: &'a Design, basis: &'a Basis, rows: &Range<usize>) -> Panel<'a> {
+        let Self { columns, places, spare, ahead, .. } = self;
+        Panel { design, basis, rows: rows.clone(), columns, places, spare, ahead }
     }
 }
 
@@ -92,9 +115,10 @@ impl Design<'_> {
         let span = 32 * BLOCK;
         let fill_span = |(index, out): (usize, &mut [T])| {
             let mut storage = Storage::default();
-            storage.prepare(basis);
+            storage.prepare(self, basis, std::iter::empty());
             for (start, out) in (index * span..).step_by(BLOCK).zip(out.chunks_mut(BLOCK * width)) {
-                fill(&storage.load(self, basis, start..start + out.len() / width), out);
+                let end = start + out.len() / width;
+                fill(&storage.load(self, basis, start..end, end), out);
             }
         };
         if self.rows <= span {
@@ -128,8 +152,8 @@ impl Block<'_> {
             let (shift, scale) = (self.shift[index], self.scale[index]);
             let (source, out) = (rest.column(index), &mut column[transposed..][..rest.nrows()]);
             // Each column is a fresh run of memory, too short for the processor to see coming.
-            if self.values.len() > LARGER_THAN_CACHE && index + 1 < rest.ncols() {
-                rest.column(index + 1).as_slice().into_iter().for_each(prefetch);
+            if self.values.len() > CACHED && index + 1 < rest.ncols() {
+                rest.column(index + 1).as_slice().into_iter().for_each(fetch_lines);
             }
             match source.as_slice() {
                 Some(source) => out
@@ -151,6 +175,7 @@ impl Block<'_> {
         for first in (0..rows).step_by(strip_rows) {
             let rest = &by_row[(self.rows.start + first) * width..];
             let (strip, rest) = rest.split_at(strip_rows.min(rows - first) * width);
+            // Reading several rows at once defeats the processor's own prefetching.
             let mut ahead = rest.chunks_exact(lanes * lanes);
             // The last tile overlaps the one before it.
             for left in (0..width).step_by(lanes).map(|left| left.min(width - lanes)) {
@@ -159,22 +184,21 @@ impl Block<'_> {
                     S::f64s::from_slice(simd, &self.shift[left..][..lanes]),
                     S::f64s::from_slice(simd, &self.scale[left..][..lanes]),
                 );
+                // Scaling between the swaps stops the compiler from merging them into slower ones.
+                let mut scales = [scale; WIDEST];
+                swap_corners::<S, 1>(&mut scales);
                 for (index, tile_rows) in strip.chunks_exact(lanes * width).enumerate() {
-                    ahead.next().into_iter().for_each(prefetch);
+                    ahead.next().into_iter().for_each(fetch_lines);
                     let mut tile = [shift; WIDEST];
                     for (row, register) in tile.iter_mut().enumerate().take(lanes) {
                         *register =
-                            (S::f64s::from_slice(simd, &tile_rows[row * width + left..][..lanes])
-                                - shift)
-                                * scale;
+                            S::f64s::from_slice(simd, &tile_rows[row * width + left..][..lanes])
+                                - shift;
                     }
-                    for _ in 0..lanes.ilog2() {
-                        let before = tile;
-                        for pair in 0..lanes / 2 {
-                            (tile[2 * pair], tile[2 * pair + 1]) =
-                                before[pair].interleave(before[pair + lanes / 2]);
-                        }
-                    }
+                    swap_corners::<S, 1>(&mut tile);
+                    (0..lanes).for_each(|row| tile[row] *= scales[row]);
+                    swap_corners::<S, 2>(&mut tile);
+                    swap_corners::<S, 4>(&mut tile);
                     for (column, register) in columns.iter_mut().zip(tile) {
                         column.set_register::<S>(first / lanes + index, register);
                     }
@@ -182,5 +206,28 @@ impl Block<'_> {
             }
         }
         rows
+    }
+}
+
+#[inline(always)]
+fn fetch_lines(values: &[f64]) {
+    values.chunks(WIDEST).for_each(|line| prefetch(line.as_ptr().addr()));
+}
+
+/// In each square of side 2 × `SIDE`, swaps the two corners that are off the diagonal. Done for
+/// every side, that transposes the tile, with shuffles that few processors find slow.
+#[inline(always)]
+fn swap_corners<S: Simd, const SIDE: usize>(tile: &mut [S::f64s; WIDEST]) {
+    let lanes = if SIDE < S::f64s::LEN { S::f64s::LEN } else { 0 };
+    for row in 0..lanes {
+        if row & SIDE == 0 {
+            let (upper, lower) = (tile[row], tile[row + SIDE]);
+            for lane in 0..lanes {
+                if lane & SIDE == 0 {
+                    tile[row][lane + SIDE] = lower[lane];
+                    tile[row + SIDE][lane] = upper[lane + SIDE];
+                }
+            }
+        }
     }
 }

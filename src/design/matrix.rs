@@ -20,6 +20,7 @@ pub struct Design<'a> {
     pub(super) rows: usize,
     pub(super) columns: usize,
     pub(super) dense: Vec<Dense<'a>>,
+    /// Plain factors come first.
     pub(super) coded: Vec<Coded<'a>>,
     pub(super) sparse: Option<Sparse<'a>>,
 }
@@ -81,7 +82,9 @@ impl<'a> Design<'a> {
         column_of_code: Vec<Option<usize>>,
         values: Option<Cow<'a, [f64]>>,
     ) {
-        self.coded.push(Coded { codes, column_of_code, values });
+        let before = |part: &Coded| part.values.is_none() || values.is_some();
+        let at = self.coded.partition_point(before);
+        self.coded.insert(at, Coded { codes, column_of_code, values });
     }
 
     /// The number of rows.

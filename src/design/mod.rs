@@ -1,5 +1,6 @@
 //! The predictors: dense, categorical and sparse columns behind a few products.
 
+mod ahead;
 mod basis;
 mod column;
 mod columns;
@@ -8,8 +9,10 @@ mod gram;
 mod load;
 mod matrix;
 mod panel;
+mod places;
 mod quadratic;
 mod sketch;
+mod tabulation;
 
 pub(crate) use basis::Basis;
 pub(crate) use column::{Column, add_column_products, add_columns};

@@ -5,12 +5,15 @@ use std::ops::Range;
 
 use fearless_simd::{Simd, prelude::*};
 
+use super::ahead::{Ahead, Piece};
 use super::basis::{Basis, GROUP};
 use super::matrix::Design;
-use crate::simd::{BLOCK, Buffer, Lane, Wide, vectorised};
+use super::places::{Places, gather, scatter};
+use crate::linalg::add_scaled;
+use crate::simd::{Buffer, Lane, Wide, vectorised};
 
-/// A matrix with more entries than this is read from main memory in every pass.
-pub(super) const LARGER_THAN_CACHE: usize = 1 << 20;
+/// The vectors of work space that go with a block.
+pub(super) const SPARE: usize = 9;
 
 /// Some rows of the design in the columns of a [`Basis`].
 ///
@@ -21,24 +24,30 @@ pub(crate) struct Panel<'a> {
     pub basis: &'a Basis,
     pub rows: Range<usize>,
     pub(super) columns: &'a [Buffer],
-    /// Work space for the products.
-    pub(super) spare: &'a RefCell<[Buffer; GROUP]>,
+    /// For each coded part, each row's slot.
+    pub(super) places: &'a [Places],
+    pub(super) spare: &'a RefCell<[Buffer; SPARE]>,
+    pub(super) ahead: &'a Ahead,
 }
 
 /// The rows of one coded part.
 #[derive(Clone, Copy)]
 pub(super) struct Codes<'a> {
     pub start: usize,
-    pub count: usize,
     pub codes: &'a [u32],
     pub values: Option<&'a [f64]>,
 }
 
 impl Codes<'_> {
+    pub fn is_plain(&self) -> bool {
+        self.values.is_none()
+    }
+
     /// `factors` times this part's values.
     pub fn times<'b>(&self, factors: &'b [f64], room: &'b mut Buffer) -> &'b [f64] {
         let Some(values) = self.values else { return factors };
-        let products = room.resize(values.len());
+        let products = room.resize(factors.len());
+        products[values.len()..].fill(0.0);
         products
             .iter_mut()
             .zip(values)
@@ -54,32 +63,22 @@ impl Panel<'_> {
         self.columns[0].len()
     }
 
-    /// The next block of a dense matrix too large for the cache, in one piece for each column.
-    pub(super) fn upcoming(&self) -> impl Iterator<Item = &[f64]> {
-        let matrix = self
-            .design
-            .dense
-            .first()
-            .map(|part| &part.values)
-            .filter(|matrix| matrix.len() > LARGER_THAN_CACHE);
-        let values = matrix.and_then(|matrix| matrix.as_slice_memory_order()).unwrap_or_default();
-        let (first, stride, count) = match matrix {
-            Some(matrix) if matrix.is_standard_layout() => {
-                (self.rows.end * matrix.ncols(), BLOCK, matrix.ncols())
-            }
-            Some(matrix) => (self.rows.end, matrix.nrows(), matrix.ncols()),
-            None => (0, 0, 0),
-        };
-        (0..count).map_while(move |piece| values.get(first + piece * stride..)?.get(..BLOCK))
+    pub(super) fn part(&self, index: usize) -> Codes<'_> {
+        let part = &self.design.coded[index];
+        Codes {
+            start: self.basis.coded[index].start,
+            codes: &part.codes[self.rows.clone()],
+            values: part.values.as_ref().map(|values| &values[self.rows.clone()]),
+        }
     }
 
     pub(super) fn coded(&self) -> impl Iterator<Item = Codes<'_>> {
-        self.design.coded.iter().zip(&self.basis.coded_starts).map(|(part, &start)| Codes {
-            start,
-            count: part.column_of_code.len(),
-            codes: &part.codes[self.rows.clone()],
-            values: part.values.as_ref().map(|values| &values[self.rows.clone()]),
-        })
+        (0..self.places.len()).map(|index| self.part(index))
+    }
+
+    /// How many coded parts are plain factors. They come first.
+    pub(super) fn plain_parts(&self) -> usize {
+        self.basis.coded.partition_point(|part| part.is_plain)
     }
 
     /// Visits each row of the sparse part as its index in the block, its columns and its values.
@@ -147,21 +146,20 @@ impl Panel<'_> {
 
     /// `out += Xβ`.
     pub fn add_product(&self, coefficients: &[f64], out: &mut [f64]) {
-        vectorised!(simd => add_dense_product(simd, self.columns, coefficients, out));
+        vectorised!(simd => add_dense_product(simd, self, coefficients, out));
         self.add_scattered_product(coefficients, out);
     }
 
     /// The coded and sparse columns' part of `out += Xβ`.
     pub(super) fn add_scattered_product(&self, coefficients: &[f64], out: &mut [f64]) {
-        for part in self.coded() {
-            let table = &coefficients[part.start..][..part.count];
-            let terms = out.iter_mut().zip(part.codes);
-            match part.values {
-                None => terms.for_each(|(out, &code)| *out += table[code as usize]),
-                Some(values) => terms
-                    .zip(values)
-                    .for_each(|((out, &code), value)| *out += table[code as usize] * value),
-            }
+        let ([terms, room, ..], plain) = (&mut *self.spare.borrow_mut(), self.plain_parts());
+        if plain > 0 {
+            gather(coefficients, &self.places[..plain], self.len(), terms, self.ahead);
+            add_scaled(out, 1.0, &terms[..self.rows.len()]);
+        }
+        for index in plain..self.places.len() {
+            gather(coefficients, &self.places[index..=index], self.len(), terms, self.ahead);
+            add_scaled(out, 1.0, self.part(index).times(terms, room));
         }
         let table = &coefficients[self.basis.sparse_start..];
         self.for_sparse(0..self.rows.len(), |row, columns, values| {
@@ -175,10 +173,17 @@ impl Panel<'_> {
 
     /// `out += Xᵀv`.
     pub fn add_transposed_product(&self, v: &[f64], out: &mut [f64]) {
-        let [left, ..] = &mut *self.spare.borrow_mut();
+        let [left, room, ..] = &mut *self.spare.borrow_mut();
         left.resize(v.len()).copy_from_slice(v);
-        vectorised!(simd => add_dense_transposed_product(simd, self.columns, left, out));
-        self.scatter(v, out, |sum, v, value| *sum += v * value);
+        vectorised!(simd => add_dense_transposed_product(simd, self, left, out));
+        self.scatter_from(
+            0,
+            v,
+            room.resize(v.len()),
+            out,
+            |v, value| v * value,
+            |sum, term| *sum += term,
+        );
     }
 
     /// `out += diag(XᵀWX)`.
@@ -190,47 +195,74 @@ impl Panel<'_> {
                 .map(|(value, weight)| weight * value * value)
                 .sum::<f64>();
         }
-        self.scatter(weights, out, |sum, weight, value| *sum += weight * value * value);
+        self.add_scattered_squares(weights, 0, out);
+    }
+
+    /// The part of `out += diag(XᵀWX)` for the sparse columns, and the coded parts from `first` on.
+    pub(super) fn add_scattered_squares(&self, weights: &[f64], first: usize, out: &mut [f64]) {
+        let [room, ..] = &mut *self.spare.borrow_mut();
+        let square = |weight, value| weight * value * value;
+        self.scatter_from(first, weights, room.resize(weights.len()), out, square, |sum, term| {
+            *sum += term
+        });
     }
 
     /// Raises `out` to each column's largest size on the rows of positive weight.
     pub fn raise_to_largest(&self, weights: &[f64], out: &mut [f64]) {
         vectorised!(simd => raise_dense(simd, self.columns, weights, out));
-        self.scatter(weights, out, |most, weight, value| {
-            *most = most.max(weight.if_zero(0.0, value.abs()))
+        let plain = self.plain_parts();
+        self.basis.coded.iter().take(plain).for_each(|part| {
+            // Whatever rows a level has, its column's largest size is taken to be 1.
+            if out[part.start] == 0.0 {
+                out[part.slots()].fill(1.0);
+            }
+        });
+        let [room, ..] = &mut *self.spare.borrow_mut();
+        let size = |weight: f64, value: f64| weight.if_zero(0.0, value.abs());
+        self.scatter_from(plain, weights, room.resize(weights.len()), out, size, |most, size| {
+            *most = most.max(size)
         });
     }
 
-    /// Calls `update(out[slot], v[row], value)` for each coded and sparse entry.
+    /// Calls `update(out[slot], term(v[row], value))` for each entry of the sparse part and of the
+    /// coded parts from `first` on. `v` has the padded length, as has `room`.
     #[inline(always)]
-    fn scatter(&self, v: &[f64], out: &mut [f64], update: impl Fn(&mut f64, f64, f64)) {
-        for part in self.coded() {
-            let table = &mut out[part.start..][..part.count];
-            let terms = part.codes.iter().zip(v);
-            match part.values {
-                None => terms.for_each(|(&code, &v)| update(&mut table[code as usize], v, 1.0)),
-                Some(values) => terms
-                    .zip(values)
-                    .for_each(|((&code, &v), &value)| update(&mut table[code as usize], v, value)),
-            }
+    pub(super) fn scatter_from<T: Copy>(
+        &self,
+        first: usize,
+        v: &[T],
+        room: &mut [T],
+        out: &mut [T],
+        term: impl Fn(T, f64) -> T,
+        update: impl Fn(&mut T, T) + Copy,
+    ) {
+        let plain = self.plain_parts();
+        scatter(out, &self.places[first..plain], v, update, self.ahead);
+        for index in plain..self.places.len() {
+            let values = self.part(index).values.unwrap_or_default();
+            room[values.len()..].copy_from_slice(&v[values.len()..]);
+            let terms = room.iter_mut().zip(v).zip(values);
+            terms.for_each(|((out, &v), &value)| *out = term(v, value));
+            scatter(out, &self.places[index..=index], room, update, self.ahead);
         }
-        let table = &mut out[self.basis.sparse_start..];
+        let start = self.basis.sparse_start;
         self.for_sparse(0..self.rows.len(), |row, columns, values| {
-            columns
-                .iter()
-                .zip(values)
-                .for_each(|(&column, &value)| update(&mut table[column], v[row], value));
+            columns.iter().zip(values).for_each(|(&column, &value)| {
+                update(&mut out[start + column], term(v[row], value))
+            });
         });
     }
 }
 
 #[inline(always)]
-fn add_dense_product<S: Simd>(simd: S, columns: &[Buffer], coefficients: &[f64], out: &mut [f64]) {
+fn add_dense_product<S: Simd>(simd: S, panel: &Panel, coefficients: &[f64], out: &mut [f64]) {
     for (group, coefficients) in
-        columns.as_chunks::<GROUP>().0.iter().zip(coefficients.as_chunks::<GROUP>().0)
+        panel.columns.as_chunks::<GROUP>().0.iter().zip(coefficients.as_chunks::<GROUP>().0)
     {
+        let piece = panel.ahead.next();
         let coefficients = *coefficients;
         for (at, out) in Wide::<S>::steps(out.len()).zip(out.chunks_exact_mut(Wide::<S>::LEN)) {
+            piece.fetch(at);
             let mut sum = Wide::load(simd, out, 0);
             for k in 0..GROUP {
                 sum = sum.add_product(group[k].load(simd, at), Wide::splat(simd, coefficients[k]));
@@ -241,9 +273,10 @@ fn add_dense_product<S: Simd>(simd: S, columns: &[Buffer], coefficients: &[f64],
 }
 
 #[inline(always)]
-fn add_dense_transposed_product<S: Simd>(simd: S, columns: &[Buffer], v: &Buffer, out: &mut [f64]) {
-    for (group, out) in columns.as_chunks::<GROUP>().0.iter().zip(out.as_chunks_mut::<GROUP>().0) {
-        let [sums] = dot_tile(simd, [v], group);
+fn add_dense_transposed_product<S: Simd>(simd: S, panel: &Panel, v: &Buffer, out: &mut [f64]) {
+    let groups = panel.columns.as_chunks::<GROUP>().0;
+    for (group, out) in groups.iter().zip(out.as_chunks_mut::<GROUP>().0) {
+        let [sums] = dot_tile(simd, [v], group, panel.ahead.next());
         out.iter_mut().zip(sums).for_each(|(out, sum)| *out += sum);
     }
 }
@@ -254,9 +287,11 @@ pub(super) fn dot_tile<S: Simd, const N: usize>(
     simd: S,
     left: [&Buffer; N],
     group: &[Buffer; GROUP],
+    piece: Piece,
 ) -> [[f64; GROUP]; N] {
     let mut sums = [[S::f64s::splat(simd, 0.0); GROUP]; N];
     for index in 0..left[0].len() / S::f64s::LEN {
+        piece.fetch(index * S::f64s::LEN);
         for (k, column) in group.iter().enumerate() {
             let right = column.register(simd, index);
             for (sums, left) in sums.iter_mut().zip(left) {

@@ -2,12 +2,14 @@
 
 use std::f64::consts::TAU;
 
+use fearless_simd::Simd;
+
 use super::definition::Family;
 use super::formula::{Distribution, Formula, Term, Terms, ln_ratio};
 use super::poisson::{half_deviance, ln_peak};
 use super::tweedie;
 use crate::link::{Link, Mean, Means, Tail};
-use crate::simd::{Lane, vectorised};
+use crate::simd::{Lane, Wide, vectorised};
 
 #[derive(Debug)]
 pub(super) struct PowerVariance {
@@ -23,7 +25,7 @@ impl Formula for PowerVariance {
         // Above k = 2 an infinite mean has a finite deviance, and outlying rows do get there.
         let (k, mu) = (self.power, Tail { value: mean.tail.value.at_most(1e300), ..mean.tail });
         let residual = y - mu.value;
-        let relative = residual.times(mu.value.recip());
+        let relative = residual.if_zero(residual, residual / mu.value);
         let (mean_over_variance, half) = match k {
             1.0 => (y.constant(1.0), half_deviance(y, mu)),
             2.0 => (mu.value.recip(), relative - ln_ratio(y, mu)),
@@ -48,6 +50,13 @@ impl Formula for PowerVariance {
 /// The Gamma log-density of 1 when its mean is 1.
 fn gamma_peak(shape: f64) -> f64 {
     ln_peak(shape) + shape.ln()
+}
+
+#[inline(always)]
+fn logarithms<S: Simd>(simd: S, values: &[f64], out: &mut [f64]) {
+    for at in Wide::<S>::steps(values.len()) {
+        Wide::load(simd, values, at).ln().store(out, at);
+    }
 }
 
 impl Family for PowerVariance {
@@ -101,6 +110,9 @@ impl Distribution for PowerVariance {
     fn saturate(&self, y: &[f64], weights: &[f64], dispersion: f64, out: &mut [f64]) {
         // Most rows share a weight, and with it the costly part of the Gamma density.
         let (mut known, mut series) = ((f64::NAN, 0.0), tweedie::Series::new(self.power));
+        if self.power == 2.0 {
+            vectorised!(simd => logarithms(simd, y, out));
+        }
         for ((out, &y), &weight) in out.iter_mut().zip(y).zip(weights) {
             *out = if weight == 0.0 {
                 0.0
@@ -108,7 +120,7 @@ impl Distribution for PowerVariance {
                 if weight != known.0 {
                     known = (weight, gamma_peak(weight / dispersion));
                 }
-                known.1 - y.ln()
+                known.1 - *out
             } else if self.power > 1.0 && self.power < 2.0 {
                 series.ln_peak(y, dispersion / weight)
             } else {

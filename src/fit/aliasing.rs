@@ -129,7 +129,7 @@ fn dependents(frame: &Frame, shape: &Shape, moments: &Moments, share: f64) -> Ve
     let floors: Vec<_> = frame.columns.iter().map(floor).collect();
     if let Some(gram) = &shape.gram {
         // A large fit keeps ten digits. A small one can afford to keep all that there are.
-        return find_dependent(gram, &floors, if frame.basis.is_small { 100.0 } else { 1e6 });
+        return find_dependent(gram, &floors, if frame.basis.is_small() { 100.0 } else { 1e6 });
     }
     let empty = (0..floors.len()).filter(|&column| shape.squares[column] <= floors[column]);
     empty

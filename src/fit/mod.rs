@@ -8,6 +8,7 @@ pub(crate) mod criteria;
 mod escape;
 mod estimable;
 mod estimation;
+mod first_step;
 mod limit;
 mod lookout;
 mod optimum;

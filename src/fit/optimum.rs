@@ -200,11 +200,8 @@ impl<'a> Search<'a> {
         let (mut reached, mut whole) = (None::<Vec<f64>>, None::<Frame>);
         loop {
             let rows = Rows { excluded: &directions, ..self.rows };
-            let warm = if matches!(start, Start::Constant) && reached.is_none() {
-                self.warm_start(&frame)?
-            } else {
-                None
-            };
+            let is_first = matches!(start, Start::Constant) && reached.is_none();
+            let warm = if is_first { self.warm_start(&frame)? } else { None };
             let (mut objective, mut theta) = if let Some(warm) = warm {
                 warm
             } else {
@@ -212,11 +209,14 @@ impl<'a> Search<'a> {
                     Columns { rows, weigh: None, with_gram }.drop_aliased(&mut frame)?;
                 let objective =
                     Deviance::new(self.likelihood, rows, frame, shape, self.has_intercept);
-                let theta = self.first_point(
+                let mut theta = self.first_point(
                     &objective,
                     reached.as_deref().map_or(start, Start::Given),
                     &dropped,
                 )?;
+                if is_first {
+                    self.take_first_step(&objective, &mut theta, &mut control)?;
+                }
                 if reached.is_none() { &mut aliases } else { &mut open }.append(&mut dropped);
                 (objective, theta)
             };

@@ -4,7 +4,7 @@ use ndarray::Array2;
 
 use super::separation::can_solve;
 use crate::error::Result;
-use crate::linalg::{Cholesky, dot};
+use crate::linalg::{Symmetric, dot};
 use crate::objective::{Deviance, Evaluation};
 use crate::solver::{Objective, Stop};
 
@@ -38,9 +38,8 @@ impl Verdict {
     pub fn at(objective: &Deviance, theta: &[f64]) -> Result<Option<Self>> {
         let Some(evaluation) = objective.information(theta)? else { return Ok(None) };
         let point = &evaluation.point;
-        let factor = point.hessian.as_deref().and_then(Cholesky::new);
-        let root =
-            factor.as_ref().and_then(|factor| factor.accurate_inverse_root(LARGEST_INFLATION));
+        let factor = point.hessian.as_ref().and_then(Symmetric::factor);
+        let root = factor.and_then(|factor| factor.accurate_inverse_root(LARGEST_INFLATION));
         let step = match point.hessian {
             None => Some(objective.precondition(&point.gradient)),
             Some(_) => {
@@ -84,7 +83,8 @@ impl Verdict {
     pub fn if_flat(self, objective: &Deviance) -> Option<Finite> {
         let (Evaluation { point, totals, .. }, likelihood) =
             (&self.evaluation, objective.likelihood);
-        let factor = Cholesky::damped(point.hessian.as_deref()?)?;
+        let damped = point.hessian.as_ref()?.damped()?;
+        let factor = damped.factor()?;
         let is_level = dot(&point.gradient, &factor.solve(&point.gradient)) <= 1e-16 * point.unit;
         // Where a row can be stranded far from its response at a finite cost, flat is not best.
         let is_best = totals.is_concave && likelihood.can_escape() && !likelihood.can_drift();

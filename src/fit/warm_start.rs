@@ -1,18 +1,19 @@
-//! Starting a tall fit from the fit to a sample of its rows.
+//! Starting near the optimum: from the fit to a sample of the rows, or from least squares.
 
 use super::aliasing::Columns;
+use super::first_step::from_least_squares;
 use super::optimum::Search;
 use super::start;
 use crate::error::Result;
 use crate::objective::{Deviance, Frame, Rows};
-use crate::solver::{Control, Curvature, Irls, Objective, Solver, Stop};
+use crate::solver::{Control, Irls, Objective, Solver, Stop};
 
 /// The sample is one run of rows in this many.
 const SAMPLE: usize = 8;
 
 impl<'a> Search<'a> {
-    /// Fits a sample of a tall dense design. If that has one finite maximum then no column is
-    /// aliased, and the maximum is within a step or two of the whole's.
+    /// Fits a sample of a tall dense design. If its columns are independent then none is aliased,
+    /// and its maximum is within a step or two of the whole's.
     pub(super) fn warm_start(&self, frame: &Frame) -> Result<Option<(Deviance<'a>, Vec<f64>)>> {
         let (all, size) = (self.rows, frame.dimension());
         // A sample of rows that are elsewhere would cost as much to read as the whole.
@@ -29,20 +30,36 @@ impl<'a> Search<'a> {
             return Ok(None);
         };
         let sample = Deviance::new(self.likelihood, rows, frame.clone(), shape, self.has_intercept);
-        let Ok(start) = start::constant(&sample, null.intercept) else { return Ok(None) };
-        let solution = match Irls.solve(&sample, &start, &mut Control::new(1e-4, 20)) {
-            Ok(solution) if solution.stop == Stop::Converged => solution,
+        let bar = 1.01 * null.deviance;
+        let start = match from_least_squares(&sample) {
+            Some(guess) if sample.is_under(&guess, bar / SAMPLE as f64)? => Ok(guess),
+            _ => start::constant(&sample, null.intercept),
+        };
+        // A further step would only fit the sample's own noise more closely.
+        let mut control = Control::new(3e-2, 20);
+        let theta = match start.and_then(|start| Irls.solve(&sample, &start, &mut control)) {
+            Ok(solution) if solution.stop == Stop::Converged => solution.coefficients,
             _ => return Ok(None),
         };
         let whole = sample.on(all);
-        let curvature = if whole.curvature_cost() <= Irls::CHEAP {
-            Curvature::Observed
-        } else {
-            Curvature::None
-        };
-        let is_better = whole
-            .evaluate(&solution.coefficients, curvature)?
-            .is_some_and(|point| 2.0 * point.value <= 1.01 * null.deviance);
-        Ok(is_better.then_some((whole, solution.coefficients)))
+        Ok(whole.is_under(&theta, bar)?.then_some((whole, theta)))
+    }
+
+    /// Steps on from the constant `theta` by least squares, if that lowers the deviance.
+    pub(super) fn take_first_step(
+        &self,
+        objective: &Deviance,
+        theta: &mut Vec<f64>,
+        control: &mut Control,
+    ) -> Result<()> {
+        let may_step = self.settings.solver.uses_curvature() && control.max_iterations > 0;
+        if let Some(null) = self.null.filter(|_| may_step && theta.len() > 1)
+            && let Some(guess) = from_least_squares(objective)
+            && objective.is_under(&guess, null.deviance)?
+        {
+            control.note(objective.raw_coefficients(theta), null.deviance)?;
+            *theta = guess;
+        }
+        Ok(())
     }
 }

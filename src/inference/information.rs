@@ -6,7 +6,7 @@ use super::fitted::{Fitted, own_weights};
 use crate::design::{Basis, Quadratic};
 use crate::error::{Error, Result};
 use crate::fit::Columns;
-use crate::linalg::Cholesky;
+use crate::linalg::Symmetric;
 use crate::objective::{Block, Frame, Scratch, Weigh};
 
 /// A leverage this close to 1 is 1: the row has a coefficient to itself.
@@ -38,7 +38,8 @@ impl Fitted<'_> {
             Columns { rows: self.rows, weigh: Some((self.likelihood, &weigh)), with_gram: true };
         // Separated rows have no weight, so this also drops the columns that only they need.
         let (shape, _) = columns.drop_aliased(&mut frame)?;
-        let factor = shape.gram.as_deref().and_then(Cholesky::damped).ok_or(Error::Overflow)?;
+        let damped = shape.gram.and_then(|gram| gram.damped());
+        let factor = damped.as_ref().and_then(Symmetric::factor).ok_or(Error::Overflow)?;
         Ok(Information { frame, root: factor.inverse_root() })
     }
 }

@@ -24,19 +24,10 @@ impl Cholesky {
         diagonal.iter().enumerate().all(has_pivot).then_some(Self { upper, diagonal })
     }
 
-    /// Factors the matrix after inflating its diagonal by as little as will do.
-    pub fn damped(matrix: &Array2<f64>) -> Option<Self> {
-        Self::new(matrix).or_else(|| {
-            let largest =
-                matrix.diag().fold(f64::MIN_POSITIVE, |most, entry| most.max(entry.abs()));
-            [1e-12, 1e-8, 1e-4, 1.0, 1e4, 1e8].into_iter().find_map(|ridge| {
-                let mut matrix = matrix.clone();
-                matrix
-                    .diag_mut()
-                    .mapv_inplace(|entry| entry.abs() * (1.0 + ridge) + ridge * 1e-12 * largest);
-                Self::new(&matrix)
-            })
-        })
+    /// The factor of a positive multiple of the matrix.
+    pub(super) fn scaled(&self, by: f64) -> Self {
+        let times = |values: &[f64], by: f64| values.iter().map(|value| value * by).collect();
+        Self { upper: times(&self.upper, by.sqrt()), diagonal: times(&self.diagonal, by) }
     }
 
     fn row(&self, j: usize) -> (f64, &[f64]) {

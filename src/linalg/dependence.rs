@@ -1,9 +1,7 @@
 //! Finding the columns that the ones before them nearly or wholly explain.
 
-use ndarray::Array2;
-
-use super::cholesky::Cholesky;
 use super::products::{add_scaled, dot};
+use super::symmetric::Symmetric;
 
 /// A column that XᵀX cannot tell from a combination of earlier ones.
 pub(crate) struct Dependent {
@@ -18,8 +16,8 @@ pub(crate) struct Dependent {
 
 /// Runs Gram–Schmidt on XᵀX from left to right, passing over each column whose squared residual
 /// is under its floor or smaller than its parts by a factor of more than `inflation`.
-pub(crate) fn find_dependent(gram: &Array2<f64>, floors: &[f64], inflation: f64) -> Vec<Dependent> {
-    let root = Cholesky::new(gram).and_then(|factor| factor.accurate_inverse_root(inflation));
+pub(crate) fn find_dependent(gram: &Symmetric, floors: &[f64], inflation: f64) -> Vec<Dependent> {
+    let root = gram.factor().and_then(|factor| factor.accurate_inverse_root(inflation));
     if root.is_some_and(|root| {
         root.diag().iter().zip(floors).all(|(inverse, floor)| inverse * inverse * floor < 1.0)
     }) {

@@ -184,6 +184,21 @@ impl Means {
         }
     }
 
+    /// Gives every one of `len` rows the mean `mu`, as under the identity link.
+    #[inline(always)]
+    pub(crate) fn fill_with(&mut self, mu: f64, len: usize) {
+        let complement = Tail { ln: f64::ln_1p(-mu), ..Tail::new(1.0 - mu, 1.0) };
+        for (tails, tail) in
+            [(&mut self.mean, Tail::new(mu, 1.0)), (&mut self.complement, complement)]
+        {
+            tails.value.resize(len).fill(tail.value);
+            tails.ln.resize(len).fill(tail.ln);
+            tails.rate.resize(len).fill(tail.rate);
+        }
+        self.slope.resize(len).fill(1.0);
+        self.bend.resize(len).fill(0.0);
+    }
+
     pub(super) fn fill_by_row(&mut self, link: &dyn Link, eta: &[f64]) {
         self.resize(eta.len());
         for (row, &eta) in eta.iter().enumerate() {

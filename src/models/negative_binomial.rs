@@ -5,7 +5,6 @@
 //! means, which is nearly exact because θ and the coefficients are orthogonal.
 
 use std::cell::RefCell;
-use std::sync::Arc;
 
 use ndarray::arr2;
 
@@ -13,6 +12,7 @@ use crate::data::Data;
 use crate::distribution::special::{digamma_less_ln, trigamma_less_reciprocal};
 use crate::error::{Error, Result};
 use crate::fit::{Estimation, Method, Optimum, Search, Settings, Warning};
+use crate::linalg::Symmetric;
 use crate::objective::{Block, Cost, Rows, Scratch};
 use crate::solver::{Control, Curvature, Irls, Iterate, Objective, Point, Solver, Stop};
 use crate::{Family, FitResult, Glm, GlmBuilder};
@@ -199,7 +199,7 @@ impl Objective for Profile<'_> {
                 value: -log_likelihood,
                 noise: 1e-11 * log_likelihood.abs() + 1e-14 * search.likelihood.survey.y.sum,
                 gradient: vec![slope],
-                hessian: Some(Arc::new(arr2(&[[curvature.max(f64::MIN_POSITIVE)]]))),
+                hessian: Some(Symmetric::new(arr2(&[[curvature.max(f64::MIN_POSITIVE)]]))),
                 unit,
             }))
         })

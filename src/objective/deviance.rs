@@ -1,9 +1,8 @@
 //! Half a model's deviance, as the objective that a solver minimises.
 
 use std::cell::{Cell, RefCell};
-use std::sync::Arc;
 
-use ndarray::{Array2, aview1};
+use ndarray::aview1;
 
 use super::frame::Frame;
 use super::fused::{Fused, Totals};
@@ -11,8 +10,8 @@ use super::likelihood::Likelihood;
 use super::moments::Shape;
 use super::rows::Rows;
 use crate::error::Result;
-use crate::linalg::{difference, dot};
-use crate::solver::{Curvature, Objective, Point};
+use crate::linalg::{Symmetric, difference, dot};
+use crate::solver::{Curvature, Irls, Objective, Point};
 
 /// What one pass found.
 #[derive(Clone)]
@@ -32,7 +31,7 @@ pub(crate) struct Deviance<'a> {
     /// See [`Fused::barrier`].
     barrier: f64,
     /// The latest XᵀWX, and its ΣW.
-    estimate: RefCell<Option<(Arc<Array2<f64>>, f64)>>,
+    estimate: RefCell<Option<(Symmetric, f64)>>,
     last: RefCell<Option<Evaluation>>,
     is_concave: Cell<bool>,
 }
@@ -63,6 +62,22 @@ impl<'a> Deviance<'a> {
     /// The same objective on other rows, keeping what it knows of the curvature.
     pub fn on(self, rows: Rows<'a>) -> Self {
         Self { rows, last: RefCell::new(None), ..self }
+    }
+
+    /// Whether the deviance at θ is under `bar`. If it is, the pass serves IRLS as its first, and
+    /// if not, it leaves no trace.
+    pub fn is_under(&self, theta: &[f64], bar: f64) -> Result<bool> {
+        let is_cheap = self.curvature_cost() <= Irls::CHEAP;
+        let before = (self.estimate.borrow().clone(), self.is_concave());
+        let found =
+            self.pass(theta, if is_cheap { Curvature::Observed } else { Curvature::None })?;
+        let is_under = found.is_some_and(|found| found.totals.deviance < bar);
+        if !is_under {
+            self.estimate.replace(before.0);
+            self.is_concave.set(before.1);
+            self.last.take();
+        }
+        Ok(is_under)
     }
 
     pub fn set_barrier(&mut self, barrier: f64) {
@@ -132,7 +147,7 @@ impl<'a> Deviance<'a> {
         if !(totals.margin > 0.0 && sum.is_finite()) {
             return Ok(None);
         }
-        let hessian = sums.gram.map(|gram| Arc::new(gram.select(basis, &self.frame.free)));
+        let hessian = sums.gram.map(|gram| Symmetric::new(gram.select(basis, &self.frame.free)));
         if let Some(hessian) =
             hessian.as_ref().filter(|_| curvature == Curvature::Expected || totals.is_concave)
         {
@@ -181,9 +196,8 @@ impl Objective for Deviance<'_> {
         match curvature {
             Curvature::None => point.hessian = None,
             Curvature::Approximate if point.hessian.is_none() => {
-                let rescale = |(gram, weight): &(Arc<Array2<f64>>, f64)| {
-                    Arc::new(&**gram * (totals.information / weight))
-                };
+                let rescale =
+                    |(gram, weight): &(Symmetric, f64)| gram.scaled(totals.information / weight);
                 point.hessian = self.estimate.borrow().as_ref().map(rescale);
             }
             _ => {}

@@ -183,8 +183,9 @@ impl Pass for AboutTheMean {
     }
 
     fn add(&self, likelihood: &Likelihood, sum: &mut f64, block: &Block, scratch: &mut Scratch) {
-        scratch.eta.resize(block.y.len()).fill(likelihood.survey.y.sum / likelihood.survey.weight);
-        Likelihood { link: &Link::Identity, ..*likelihood }.terms(block.y, scratch);
+        let mean = likelihood.survey.y.sum / likelihood.survey.weight;
+        vectorised!(_simd => scratch.means.fill_with(mean, block.y.len()));
+        likelihood.family.evaluate(block.y, &scratch.means, &mut scratch.terms);
         *sum += weighted_sum(block.weights, &scratch.terms.deviance);
     }
 

@@ -1,9 +1,7 @@
 //! The sizes and cross-products of the columns.
 
 use std::borrow::Cow;
-use std::sync::Arc;
 
-use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
 use super::frame::Frame;
@@ -13,7 +11,7 @@ use super::position::{Doubt, Position};
 use super::rows::{Block, Cost, Rows, Scratch};
 use crate::design::{Basis, Gram};
 use crate::error::{Error, Result};
-use crate::linalg::{add_scaled, dot};
+use crate::linalg::{Symmetric, add_scaled, dot};
 use crate::simd::{Buffer, Lane};
 
 /// Weights to use in place of the prior ones.
@@ -43,7 +41,7 @@ impl Pass for Measure<'_> {
     fn start(&self, basis: &Basis) -> Moments {
         let zeros = || vec![0.0; basis.slots()];
         let gram = self.with_gram.then(|| Gram::new(basis));
-        Moments { sums: zeros(), squares: zeros(), largest: zeros(), gram }
+        Moments { sums: zeros(), squares: zeros(), largest: zeros(), responses: zeros(), gram }
     }
 
     fn add(
@@ -53,7 +51,7 @@ impl Pass for Measure<'_> {
         block: &Block,
         scratch: &mut Scratch,
     ) {
-        let Some(weigh) = self.weigh.as_deref() else { return moments.add(block, block.weights) };
+        let Some(weigh) = self.weigh.as_deref() else { return moments.add_plain(block, scratch) };
         let mut weights = Buffer::default();
         let rows = weights.resize(block.weights.len()).iter_mut().zip(block.weights);
         match weigh {
@@ -82,6 +80,7 @@ pub(crate) struct Moments {
     sums: Vec<f64>,
     squares: Vec<f64>,
     largest: Vec<f64>,
+    responses: Vec<f64>,
     gram: Option<Gram>,
 }
 
@@ -95,14 +94,12 @@ impl Moments {
         let pass = Measure { weigh: weigh.map(|(_, weigh)| Cow::Borrowed(weigh)), with_gram };
         let mut moments = match weigh {
             Some((likelihood, _)) => rows.run(likelihood, basis, &pass),
-            None => {
-                rows.run_by(basis, &pass, |moments, block, _| moments.add(block, block.weights))
-            }
+            None => rows.run_by(basis, &pass, Self::add_plain),
         }?;
         if let Some(gram) = &moments.gram {
             for slot in 0..basis.slots() {
                 (moments.sums[slot], moments.squares[slot]) =
-                    (gram.entry(slot, 0), gram.entry(slot, slot));
+                    (gram.against_dense(basis, slot, 0), gram.square(basis, slot));
             }
         }
         if !moments.squares.iter().all(|square| square.is_finite()) {
@@ -110,6 +107,15 @@ impl Moments {
             return Err(Error::Overflow);
         }
         Ok(moments)
+    }
+
+    fn add_plain(&mut self, block: &Block, scratch: &mut Scratch) {
+        self.add(block, block.weights);
+        if self.gram.is_some() {
+            let rows = scratch.eta.resize(block.y.len()).iter_mut().zip(block.weights).zip(block.y);
+            rows.for_each(|((out, weight), &y)| *out = weight.times(y));
+            block.x.add_transposed_product(&scratch.eta, &mut self.responses);
+        }
     }
 
     fn add(&mut self, block: &Block, weights: &[f64]) {
@@ -124,6 +130,7 @@ impl Moments {
 
     fn merge(&mut self, other: Self) {
         add_scaled(&mut self.sums, 1.0, &other.sums);
+        add_scaled(&mut self.responses, 1.0, &other.responses);
         add_scaled(&mut self.squares, 1.0, &other.squares);
         self.largest
             .iter_mut()
@@ -151,7 +158,11 @@ impl Moments {
             sums: frame.gather(&self.sums),
             squares: frame.gather(&self.squares),
             largest: frame.gather(&self.largest),
-            gram: self.gram.as_ref().map(|gram| Arc::new(gram.select(&frame.basis, &frame.free))),
+            responses: frame.gather(&self.responses),
+            gram: self
+                .gram
+                .as_ref()
+                .map(|gram| Symmetric::new(gram.select(&frame.basis, &frame.free))),
         }
     }
 }
@@ -163,7 +174,9 @@ pub(crate) struct Shape {
     pub sums: Vec<f64>,
     pub squares: Vec<f64>,
     pub largest: Vec<f64>,
-    pub gram: Option<Arc<Array2<f64>>>,
+    /// Σ w x y under the prior weights, if XᵀWX was formed under those.
+    pub responses: Vec<f64>,
+    pub gram: Option<Symmetric>,
 }
 
 impl Shape {

@@ -59,7 +59,7 @@ impl Cost {
         let (load, gram) = basis.cycles();
         let slots = basis.slots();
         if with_gram {
-            Self { per_row: load + gram, state: slots * slots }
+            Self { per_row: load + gram, state: basis.gram_size() }
         } else {
             Self { per_row: load, state: slots }
         }
@@ -221,7 +221,8 @@ impl<'a> Rows<'a> {
         let data = self.data;
         let mut workspace = SPARE.take().unwrap_or_default();
         let Workspace { storage, y, weights, offset, scratch } = &mut *workspace;
-        storage.prepare(basis);
+        let vectors = [&data.y].into_iter().chain(&data.offset).chain(data.weights_of_any_kind());
+        storage.prepare(&data.x, basis, vectors.filter_map(|values| values.0.as_slice()));
         let by_slot = |direction: &Direction| basis.raw_by_slot(&direction.coefficients);
         let excluded: Vec<_> =
             self.excluded.iter().map(|direction| (direction, by_slot(direction))).collect();
@@ -229,7 +230,8 @@ impl<'a> Rows<'a> {
             runs.flat_map(|run| (run * RUN * self.every..).step_by(BLOCK).take(RUN / BLOCK));
         for start in starts.filter(|&start| start < data.nrows()) {
             let rows = start..data.nrows().min(start + BLOCK);
-            let x = storage.load(&data.x, basis, rows.clone());
+            let skipped = if rows.end.is_multiple_of(RUN) { RUN * (self.every - 1) } else { 0 };
+            let x = storage.load(&data.x, basis, rows.clone(), rows.end + skipped);
             y.resize(x.len())[rows.len()..].fill(0.0);
             combine(&data.y, &rows, y, |_, value| value);
             offset.resize(x.len()).fill(0.0);

@@ -30,18 +30,19 @@ macro_rules! vectorised {
 pub(crate) use vectorised;
 
 /// Asks for values to be brought towards the cache.
-///
-/// Transposing reads several rows at once, which defeats the processor's own prefetching and makes
-/// a pass over a tall matrix three times as slow.
 #[inline(always)]
-pub(crate) fn prefetch<T>(_values: &[T]) {
+pub(crate) fn prefetch<T>(values: &[T]) {
+    values.chunks(64 / size_of::<T>()).for_each(|line| prefetch_line(line.as_ptr().addr()));
+}
+
+/// Asks for the line at this address.
+#[inline(always)]
+pub(crate) fn prefetch_line(_address: usize) {
+    // SAFETY: every x86-64 processor has the instruction, which reads nothing and cannot fault.
     #[cfg(target_arch = "x86_64")]
-    for line in _values.chunks(64 / size_of::<T>()) {
+    #[allow(unsafe_code)]
+    unsafe {
         use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
-        // SAFETY: every x86-64 processor has the instruction, and it reads nothing.
-        #[allow(unsafe_code)]
-        unsafe {
-            _mm_prefetch::<_MM_HINT_T1>(line.as_ptr().cast());
-        }
+        _mm_prefetch::<_MM_HINT_T1>(std::ptr::without_provenance(_address));
     }
 }

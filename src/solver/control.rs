@@ -49,9 +49,17 @@ impl Control<'_> {
         if std::mem::take(&mut self.is_resuming) {
             self.trace.pop();
         }
-        let coefficients = objective.raw_coefficients(&point.coefficients);
-        let mut iterate =
-            Iterate { iteration: self.trace.len(), coefficients, deviance: 2.0 * point.value };
+        self.note(objective.raw_coefficients(&point.coefficients), 2.0 * point.value)?;
+        if let Some(watch) = &mut self.watch
+            && watch(point)?
+        {
+            return Ok(Some(Stop::Cancelled));
+        }
+        Ok((self.trace.len() > self.max_iterations).then_some(Stop::IterationLimit))
+    }
+
+    pub(crate) fn note(&mut self, coefficients: Vec<f64>, deviance: f64) -> Result<()> {
+        let mut iterate = Iterate { iteration: self.trace.len(), coefficients, deviance };
         if self.observer.is_some_and(|observer| observer(&iterate).is_break()) {
             return Err(Error::Cancelled { last: iterate });
         }
@@ -59,12 +67,7 @@ impl Control<'_> {
             iterate.coefficients = Vec::new();
         }
         self.trace.push(iterate);
-        if let Some(watch) = &mut self.watch
-            && watch(point)?
-        {
-            return Ok(Some(Stop::Cancelled));
-        }
-        Ok((self.trace.len() > self.max_iterations).then_some(Stop::IterationLimit))
+        Ok(())
     }
 
     /// The error for a solver that stopped at these raw coefficients, short of the optimum.

@@ -1,13 +1,10 @@
 //! What a solver is given, and what it gives back.
 
 use std::fmt::Debug;
-use std::sync::Arc;
-
-use ndarray::Array2;
 
 use super::control::Control;
 use crate::error::Result;
-use crate::linalg::dot;
+use crate::linalg::{Symmetric, dot};
 use crate::trace::Stop;
 
 /// A way to minimise an [`Objective`].
@@ -72,7 +69,7 @@ pub struct Point {
     /// The gradient of `value`.
     pub gradient: Vec<f64>,
     /// The curvature that was asked for.
-    pub hessian: Option<Arc<Array2<f64>>>,
+    pub hessian: Option<Symmetric>,
     /// The squared Newton decrement of a step that changes the fit by its own size.
     pub(crate) unit: f64,
 }

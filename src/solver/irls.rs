@@ -5,7 +5,7 @@ use super::definition::{Curvature, Objective, Point, Solution, Solver};
 use super::line_search::{ROUNDING_DISTANCE, backtrack};
 use super::secants::Secants;
 use crate::error::{Error, Result};
-use crate::linalg::{Cholesky, add_scaled};
+use crate::linalg::{Symmetric, add_scaled};
 use crate::trace::Stop;
 
 /// Iteratively reweighted least squares, the default solver.
@@ -33,7 +33,7 @@ impl Solver for Irls {
         let cost = objective.curvature_cost();
         let mut asked = if cost < 1.0 { Curvature::Observed } else { Curvature::Approximate };
         let mut point = objective.evaluate(start, asked)?.ok_or(Error::NoValidStart)?;
-        let (mut factor, mut secants) = (None, Secants::new(10));
+        let (mut matrix, mut secants) = (None, Secants::new(10));
         let mut pace = Pace::default();
         loop {
             let mut stop = control.record(objective, &point)?;
@@ -42,10 +42,10 @@ impl Solver for Irls {
                 && (asked != Curvature::Expected || objective.is_canonical());
             let is_newton = is_new && asked != Curvature::Approximate;
             if is_new {
-                factor = factorise(objective, &point)?;
+                matrix = positive_definite(objective, &point)?;
                 secants.clear();
             }
-            let Some(factor) = &factor else {
+            let Some(factor) = matrix.as_ref().and_then(Symmetric::factor) else {
                 return Ok(Solution {
                     coefficients: point.coefficients,
                     stop: stop.unwrap_or(Stop::Stalled),
@@ -97,9 +97,10 @@ impl Solver for Irls {
     }
 }
 
-fn factorise(objective: &dyn Objective, point: &Point) -> Result<Option<Cholesky>> {
-    if let Some(factor) = point.hessian.as_deref().and_then(Cholesky::new) {
-        return Ok(Some(factor));
+/// The point's curvature, or the nearest thing to it that can be factored.
+fn positive_definite(objective: &dyn Objective, point: &Point) -> Result<Option<Symmetric>> {
+    if let Some(hessian) = point.hessian.as_ref().filter(|hessian| hessian.factor().is_some()) {
+        return Ok(Some(hessian.clone()));
     }
     let Some(fisher) = objective
         .evaluate(&point.coefficients, Curvature::Expected)?
@@ -108,12 +109,14 @@ fn factorise(objective: &dyn Objective, point: &Point) -> Result<Option<Cholesky
         return Ok(None);
     };
     // Fisher's weights alone crawl along a concave ridge, so as little of them is taken as will do.
-    let blend =
-        |share: f64| Cholesky::new(&(&*fisher * share + point.hessian.as_deref()? * (1.0 - share)));
+    let blend = |share: f64| {
+        let blend = Symmetric::new(&*fisher * share + point.hessian.as_deref()? * (1.0 - share));
+        blend.factor().is_some().then_some(blend)
+    };
     let least = [0.03, 0.1, 0.3, 0.6]
         .into_iter()
         .find(|&share| !objective.is_canonical() && blend(share).is_some());
-    Ok(least.and_then(|share| blend(1.5 * share)).or_else(|| Cholesky::damped(&fisher)))
+    Ok(least.and_then(|share| blend(1.5 * share)).or_else(|| fisher.damped()))
 }
 
 /// How fast the distance to the optimum is shrinking.

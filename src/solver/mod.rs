@@ -18,6 +18,7 @@ mod lbfgs;
 mod line_search;
 mod secants;
 
+pub use crate::linalg::Symmetric;
 pub use control::Control;
 pub(crate) use control::Observer;
 pub use definition::{Curvature, Objective, Point, Solution, Solver};

@@ -1,7 +1,6 @@
 //! Half the deviance of a model for classes, as the objective that a solver minimises.
 
 use std::cell::RefCell;
-use std::sync::Arc;
 
 use ndarray::Array2;
 
@@ -9,6 +8,7 @@ use super::labels::Classes;
 use super::layout::Layout;
 use super::scores::Scores;
 use crate::error::Result;
+use crate::linalg::Symmetric;
 use crate::linalg::dot;
 use crate::models::{multinomial, ordinal};
 use crate::objective::{Direction, Frame, Rows, Shape};
@@ -152,7 +152,7 @@ impl Objective for ClassDeviance<'_> {
             value,
             noise: 1e-13 * (value + weight),
             gradient: free.iter().map(|&index| gradient[index]).collect(),
-            hessian: hessian.map(select).map(Arc::new),
+            hessian: hessian.map(select).map(Symmetric::new),
             unit: weight,
         };
         if is_exact {

@@ -168,7 +168,10 @@ fn null_space(problem: &Problem, directions: &[Direction]) -> Result<Vec<Null>> 
         Null { parameter: column, vector }
     };
     // Only a residual that is lost in rounding counts: the fit can cope with a small one.
-    Ok(find_dependent(&form, &vec![0.0; sizes.len()], 1e12).into_iter().map(clean).collect())
+    Ok(find_dependent(&crate::linalg::Symmetric::new(form), &vec![0.0; sizes.len()], 1e12)
+        .into_iter()
+        .map(clean)
+        .collect())
 }
 
 /// The cone, within the span of `along`, of the margins that a direction raises past its threshold.

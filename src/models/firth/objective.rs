@@ -5,12 +5,12 @@
 //! XᵀWX + Σ h v xxᵀ, is positive definite and near the Hessian.
 
 use std::cell::Cell;
-use std::sync::Arc;
 
 use ndarray::{Array2, Array3};
 
 use crate::design::{Gram, Quadratic};
 use crate::error::Result;
+use crate::linalg::Symmetric;
 use crate::linalg::{Cholesky, add_scaled, outer_square};
 use crate::objective::{Block, Cost, Deviance, Frame, Likelihood, Rows, Scratch, Shape};
 use crate::simd::{Buffer, Lane};
@@ -165,7 +165,7 @@ impl Objective for Penalised<'_> {
                 let lines = whitened.into_shape_with_order((size, size * size));
                 hessian.scaled_add(0.5, &outer_square(&lines.expect("the array is contiguous")));
             }
-            Arc::new(hessian)
+            Symmetric::new(hessian)
         });
         // The determinant is known only as well as XᵀWX is conditioned.
         let (value, noise) = (at.penalised_value(), at.point.noise + 1e-9);

@@ -3,7 +3,6 @@
 //! While one coefficient is held, the penalty stays that of the whole model.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use ndarray::{Array1, Array2, Axis, aview1, s};
 use rayon::prelude::*;
@@ -14,6 +13,7 @@ use crate::distribution::normal;
 use crate::error::Result;
 use crate::fit::PenalisedProfile;
 use crate::inference::limits::limit;
+use crate::linalg::Symmetric;
 use crate::linalg::{difference, dot};
 use crate::solver::{Control, Curvature, Irls, Objective, Point, Solver, Stop};
 
@@ -184,7 +184,8 @@ impl<'a> Held<'a> {
 
 impl Objective for Held<'_> {
     fn evaluate(&self, coordinates: &[f64], curvature: Curvature) -> Result<Option<Point>> {
-        let project = |whole: &Array2<f64>| Arc::new(self.across.t().dot(whole).dot(&self.across));
+        let project =
+            |whole: &Array2<f64>| Symmetric::new(self.across.t().dot(whole).dot(&self.across));
         Ok(self.whole.evaluate(&self.theta(coordinates), curvature)?.map(|point| Point {
             coefficients: coordinates.to_vec(),
             gradient: aview1(&point.gradient).dot(&self.across).to_vec(),
