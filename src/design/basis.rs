@@ -1,9 +1,11 @@
 //! The columns that a pass works on, which span the same space as the design's.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
+use super::joint::Joint;
 use super::matrix::Design;
 
 /// Dense columns are handled this many at a time.
@@ -25,6 +27,7 @@ pub(crate) struct Basis {
     pub(super) slot_of: Vec<usize>,
     pub(super) dense: usize,
     pub(super) coded: Vec<CodedSlots>,
+    pub(super) joints: Vec<Joint>,
     pub(super) sparse_start: usize,
     slots: usize,
     /// Entries of a row that are neither dense nor zero.
@@ -51,6 +54,10 @@ impl CodedSlots {
 impl Basis {
     /// The column of ones and the design's columns as they are.
     pub fn raw(design: &Design) -> Self {
+        Self::for_rows(design, design.rows)
+    }
+
+    fn for_rows(design: &Design, rows: usize) -> Self {
         let mut slot_of = vec![0; design.columns + 1];
         let mut dense = 1usize;
         for part in &design.dense {
@@ -82,17 +89,19 @@ impl Basis {
             derived: Vec::new(),
             slot_of,
             dense,
+            joints: Joint::partition(&coded, rows),
             coded,
             sparse_start,
             slots,
             scattered,
-            rows: design.rows,
+            rows,
         }
     }
 
     /// The column of ones alone, for passes that need no predictor.
-    pub fn constant() -> Self {
-        Self::raw(&Design::with_shape(0, 0))
+    pub fn constant() -> &'static Self {
+        static CONSTANT: LazyLock<Basis> = LazyLock::new(|| Basis::raw(&Design::with_shape(0, 0)));
+        &CONSTANT
     }
 
     /// Scales the dense columns by powers of two, and centres them if asked, going by a few rows.
@@ -126,7 +135,7 @@ impl Basis {
     /// `outline` has their columns.
     pub fn from_sample(outline: &Design, rows: usize, sample: &Design, centre: bool) -> Self {
         let all = Self::standardised(sample, &Vec::from_iter(0..sample.rows), centre);
-        let mut basis = Self { rows, ..Self::raw(outline) };
+        let mut basis = Self::for_rows(outline, rows);
         for column in 1..basis.plain() {
             if basis.is_filled(column) {
                 (basis.shift[column], basis.scale[column]) = (all.shift[column], all.scale[column]);
@@ -207,8 +216,8 @@ impl Basis {
     pub fn cycles(&self) -> (usize, usize) {
         let (dense, scattered) = (self.dense, self.scattered);
         (
-            30 + 2 * dense + 3 * scattered,
-            dense * dense / 12 + scattered * (scattered + 1 + dense / 3),
+            30 + 2 * dense + 2 * scattered,
+            dense * dense / 12 + scattered * (scattered + 4 + dense / 2),
         )
     }
 
@@ -246,6 +255,42 @@ impl Basis {
     /// The intercept's coefficient and those of the design's own columns, laid out by slot.
     pub fn raw_by_slot(&self, raw: &[f64]) -> Vec<f64> {
         self.by_slot(&self.encode(raw.to_vec()))
+    }
+
+    /// The length of a vector for a [joined](super::Panel::joined) block: the slots, then the
+    /// cells of the joints.
+    pub fn joined_len(&self) -> usize {
+        self.slots + self.joints.last().map_or(0, Joint::end)
+    }
+
+    /// Coefficients by slot, with their sum for each cell of each joint.
+    pub fn join(&self, mut coefficients: Vec<f64>) -> Vec<f64> {
+        coefficients.resize(self.joined_len(), 0.0);
+        self.for_each_run(|slot, cells| {
+            let term = coefficients[slot];
+            coefficients[cells].iter_mut().for_each(|sum| *sum += term);
+        });
+        coefficients
+    }
+
+    /// Sums by slot, from those of a joined block.
+    pub fn unjoin(&self, mut sums: Vec<f64>) -> Vec<f64> {
+        self.for_each_run(|slot, cells| sums[slot] += sums[cells].iter().sum::<f64>());
+        sums.truncate(self.slots);
+        sums
+    }
+
+    /// Visits each run of a joint's cells in which one factor has one level, with that level's slot.
+    fn for_each_run(&self, mut visit: impl FnMut(usize, Range<usize>)) {
+        for joint in &self.joints {
+            for &(part, stride) in &joint.axes {
+                let starts =
+                    (self.slots + joint.first_cell..self.slots + joint.end()).step_by(stride);
+                for (start, slot) in starts.zip(self.coded[part].slots().cycle()) {
+                    visit(slot, start..start + stride);
+                }
+            }
+        }
     }
 
     /// The same combination in terms of the plain columns alone.

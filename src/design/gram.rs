@@ -18,7 +18,7 @@ const TILED: usize = 256;
 pub(crate) struct Gram {
     /// The dense columns among themselves.
     dense: Triangle,
-    /// For each group of dense columns, its sums against each slot that is not dense.
+    /// For each group of dense columns, its sums against the others, as a joined block gives them.
     mixed: Vec<Sums>,
     /// The diagonal by slot, if there is a sparse part or a coded one with values.
     squares: Vec<f64>,
@@ -48,6 +48,10 @@ impl Triangle {
 
     fn row(&self, j: usize) -> &[f64] {
         &self.values[j * self.size..][..=j]
+    }
+
+    fn entry(&self, j: usize, k: usize) -> f64 {
+        self.row(j.max(k))[j.min(k)]
     }
 
     fn merge(&mut self, other: &Self) {
@@ -87,7 +91,7 @@ impl Gram {
         let has_values = sparse > 0 || basis.coded.iter().any(|part| !part.is_plain);
         Self {
             dense: Triangle::zeros(basis.padded()),
-            mixed: vec![Sums::default(); groups * slots],
+            mixed: vec![Sums::default(); groups * basis.joined_len()],
             squares: vec![0.0; if has_values { slots } else { 0 }],
             coded: Tabulation::new(basis),
             sparse: Triangle::zeros(sparse),
@@ -103,38 +107,43 @@ impl Gram {
         self.sparse.merge(&other.sparse);
     }
 
-    /// The entry for any slot and a dense one.
-    pub fn against_dense(&self, basis: &Basis, slot: usize, dense: usize) -> f64 {
-        if slot < self.dense.size {
-            self.dense.values[slot.max(dense) * self.dense.size + slot.min(dense)]
-        } else {
-            self.mixed[dense / GROUP * basis.slots() + slot].0[dense % GROUP]
-        }
+    /// A dense slot's entries against every slot.
+    pub fn column(&self, basis: &Basis, dense: usize) -> Vec<f64> {
+        let mut column = match self.mixed.chunks(basis.joined_len()).nth(dense / GROUP) {
+            Some(sums) => basis.unjoin(sums.iter().map(|sums| sums.0[dense % GROUP]).collect()),
+            None => vec![0.0; basis.slots()],
+        };
+        (0..self.dense.size).for_each(|slot| column[slot] = self.dense.entry(slot, dense));
+        column
     }
 
-    /// A slot's entry on the diagonal.
-    pub fn square(&self, basis: &Basis, slot: usize) -> f64 {
+    /// The diagonal, by slot.
+    pub fn diagonal(&self, basis: &Basis) -> Vec<f64> {
+        // A dummy is its own square, so its entry is the one against the column of ones.
+        let mut diagonal = self.column(basis, 0);
+        (0..self.dense.size).for_each(|slot| diagonal[slot] = self.dense.entry(slot, slot));
         let with_values = basis.coded.iter().find(|part| !part.is_plain);
-        if slot < self.dense.size {
-            self.against_dense(basis, slot, slot)
-        } else if slot < with_values.map_or(basis.sparse_start, |part| part.start) {
-            // A dummy is its own square.
-            self.against_dense(basis, slot, 0)
-        } else {
-            self.squares[slot]
-        }
+        let rest = with_values.map_or(basis.sparse_start, |part| part.start)..basis.slots();
+        rest.for_each(|slot| diagonal[slot] = self.squares[slot]);
+        diagonal
     }
 
     /// The symmetric matrix for these columns of the basis.
     pub fn select(&self, basis: &Basis, columns: &[usize]) -> Array2<f64> {
         let (size, start) = (columns.len(), basis.sparse_start);
+        let (mixed, diagonal): (Vec<_>, _) = if basis.is_dense() {
+            Default::default()
+        } else {
+            ((0..basis.dense).map(|slot| self.column(basis, slot)).collect(), self.diagonal(basis))
+        };
         let mut matrix = Vec::with_capacity(size * size);
         for j in columns.iter().map(|&column| basis.slot(column)) {
             matrix.extend(columns.iter().map(|&column| {
                 let (high, low) = (j.max(basis.slot(column)), j.min(basis.slot(column)));
                 match low {
-                    _ if low < self.dense.size => self.against_dense(basis, high, low),
-                    _ if low == high => self.square(basis, low),
+                    _ if high < self.dense.size => self.dense.row(high)[low],
+                    _ if low < self.dense.size => mixed[low][high],
+                    _ if low == high => diagonal[low],
                     _ if low >= start => self.sparse.row(high - start)[low - start],
                     _ => 0.0,
                 }
@@ -161,9 +170,9 @@ impl Gram {
             self.add_by_matrix_product(panel, weights);
         }
         if !panel.basis.is_dense() {
-            vectorised!(_simd => self.add_mixed(panel, weights));
+            vectorised!(_simd => self.add_mixed(&panel.joined(), weights));
             vectorised!(_simd => self.coded.add(panel, weights));
-            panel.add_scattered_squares(weights, panel.plain_parts(), &mut self.squares);
+            panel.with_factors(&[]).add_scattered_squares(weights, &mut self.squares);
             self.add_sparse(panel, weights);
         }
     }
@@ -187,12 +196,12 @@ impl Gram {
         let (len, groups) = (weights.len(), panel.columns.as_chunks::<GROUP>().0);
         let [weighted, room] = &mut [[Sums::default(); BLOCK]; 2];
         let times = |sums: Sums, value: f64| Sums(sums.0.map(|sum| sum * value));
-        for (group, out) in groups.iter().zip(self.mixed.chunks_mut(panel.basis.slots())) {
+        for (group, out) in groups.iter().zip(self.mixed.chunks_mut(panel.basis.joined_len())) {
             let [a, b, c, d] = group.each_ref().map(|column| &column[..len]);
             for (row, (out, &weight)) in weighted.iter_mut().zip(weights).enumerate() {
                 *out = times(Sums([a[row], b[row], c[row], d[row]]), weight);
             }
-            panel.scatter_from(0, &weighted[..len], &mut room[..len], out, times, Sums::add);
+            panel.scatter(&weighted[..len], &mut room[..len], out, times, Sums::add);
         }
     }
 

@@ -21,6 +21,7 @@ pub(crate) struct Storage {
     columns: Vec<Buffer>,
     derived: Vec<Vec<f64>>,
     places: Vec<Places>,
+    joints: Vec<Places>,
     spare: RefCell<[Buffer; SPARE]>,
     ahead: Ahead,
 }
@@ -38,6 +39,7 @@ impl Storage {
         } else {
             self.ahead.stop()
         }
+        self.joints.resize(basis.joints.len(), [0; BLOCK]);
         self.places.resize(basis.coded.len(), [0; BLOCK]);
         self.columns.resize_with(basis.padded(), Buffer::default);
         self.derived = basis.derived.iter().map(|combination| basis.by_slot(combination)).collect();
@@ -81,10 +83,8 @@ impl Storage {
             let columns = &mut self.columns[basis.slot_of[first]..][..width];
             vectorised!(simd => block.copy(simd, columns));
         }
-        for ((places, part), slots) in self.places.iter_mut().zip(&design.coded).zip(&basis.coded) {
-            let (codes, start) = (&part.codes[rows.clone()], slots.start as u32);
-            places.iter_mut().zip(codes).for_each(|(place, code)| *place = start + code);
-            places[rows.len()..len].fill(start);
+        if !basis.coded.is_empty() {
+            vectorised!(_simd => self.locate(design, basis, &rows));
         }
         for index in 0..self.derived.len() {
             let (panel, combination) = (self.panel(design, basis, &rows), &self.derived[index]);
@@ -97,9 +97,22 @@ impl Storage {
         self.panel(design, basis, &rows)
     }
 
+    #[inline(always)]
+    fn locate(&mut self, design: &Design, basis: &Basis, rows: &Range<usize>) {
+        for ((places, part), slots) in self.places.iter_mut().zip(&design.coded).zip(&basis.coded) {
+            let (codes, start) = (&part.codes[rows.clone()], slots.start as u32);
+            places.iter_mut().zip(codes).for_each(|(place, code)| *place = start + code);
+            places[rows.len()..].fill(start);
+        }
+        for (places, joint) in self.joints.iter_mut().zip(&basis.joints) {
+            joint.locate(design, rows.start, basis.slots(), places);
+        }
+    }
+
     fn panel<'a>(&'a self, design: &'a Design, basis: &'a Basis, rows: &Range<usize>) -> Panel<'a> {
-        let Self { columns, places, spare, ahead, .. } = self;
-        Panel { design, basis, rows: rows.clone(), columns, places, spare, ahead }
+        let Self { columns, places, joints, spare, ahead, .. } = self;
+        let (factors, valued) = places.split_at(basis.coded.partition_point(|part| part.is_plain));
+        Panel { design, basis, rows: rows.clone(), columns, factors, valued, joints, spare, ahead }
     }
 }
 
@@ -141,6 +154,7 @@ impl Block<'_> {
     fn copy<S: Simd>(&self, simd: S, columns: &mut [Buffer]) {
         let transposed = match self.values.as_slice() {
             Some(by_row) if columns.len() >= S::f64s::LEN => self.transpose(simd, by_row, columns),
+            Some(by_row) if columns.len() > 1 => return self.deal(by_row, columns),
             _ => 0,
         };
         if transposed == self.rows.len() {
@@ -162,6 +176,18 @@ impl Block<'_> {
                     .for_each(|(out, value)| *out = (value - shift) * scale),
                 None => (0..source.len()).for_each(|row| out[row] = (source[row] - shift) * scale),
             }
+        }
+    }
+
+    /// For rows narrower than a register.
+    #[inline(always)]
+    fn deal(&self, by_row: &[f64], columns: &mut [Buffer]) {
+        let width = columns.len();
+        let values = &by_row[self.rows.start * width..self.rows.end * width];
+        for (index, column) in columns.iter_mut().enumerate() {
+            let (shift, scale) = (self.shift[index], self.scale[index]);
+            let rows = column.iter_mut().zip(values.chunks_exact(width));
+            rows.for_each(|(out, row)| *out = (row[index] - shift) * scale);
         }
     }
 

@@ -6,6 +6,7 @@ mod column;
 mod columns;
 mod cross;
 mod gram;
+mod joint;
 mod load;
 mod matrix;
 mod panel;

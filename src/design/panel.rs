@@ -24,8 +24,10 @@ pub(crate) struct Panel<'a> {
     pub basis: &'a Basis,
     pub rows: Range<usize>,
     pub(super) columns: &'a [Buffer],
-    /// For each coded part, each row's slot.
-    pub(super) places: &'a [Places],
+    /// Each row's slot in each plain factor, and in each coded part that has values.
+    pub(super) factors: &'a [Places],
+    pub(super) valued: &'a [Places],
+    pub(super) joints: &'a [Places],
     pub(super) spare: &'a RefCell<[Buffer; SPARE]>,
     pub(super) ahead: &'a Ahead,
 }
@@ -57,7 +59,7 @@ impl Codes<'_> {
     }
 }
 
-impl Panel<'_> {
+impl<'a> Panel<'a> {
     /// The number of rows, padding included.
     pub fn len(&self) -> usize {
         self.columns[0].len()
@@ -73,12 +75,22 @@ impl Panel<'_> {
     }
 
     pub(super) fn coded(&self) -> impl Iterator<Item = Codes<'_>> {
-        (0..self.places.len()).map(|index| self.part(index))
+        (0..self.basis.coded.len()).map(|index| self.part(index))
     }
 
-    /// How many coded parts are plain factors. They come first.
-    pub(super) fn plain_parts(&self) -> usize {
-        self.basis.coded.partition_point(|part| part.is_plain)
+    /// The same block with its small factors taken together, which is quicker. Its products take
+    /// vectors from [`Basis::join`], and give sums for [`Basis::unjoin`].
+    pub fn joined(&self) -> Self {
+        self.with_factors(if self.joints.is_empty() { self.factors } else { self.joints })
+    }
+
+    pub(super) fn with_factors(&self, factors: &'a [Places]) -> Self {
+        Self { factors, rows: self.rows.clone(), ..*self }
+    }
+
+    /// Each coded part that has values, with its rows' slots.
+    fn with_values(&self) -> impl Iterator<Item = (Codes<'_>, &[Places])> {
+        self.coded().filter(|part| !part.is_plain()).zip(self.valued.chunks(1))
     }
 
     /// Visits each row of the sparse part as its index in the block, its columns and its values.
@@ -152,14 +164,17 @@ impl Panel<'_> {
 
     /// The coded and sparse columns' part of `out += Xβ`.
     pub(super) fn add_scattered_product(&self, coefficients: &[f64], out: &mut [f64]) {
-        let ([terms, room, ..], plain) = (&mut *self.spare.borrow_mut(), self.plain_parts());
-        if plain > 0 {
-            gather(coefficients, &self.places[..plain], self.len(), terms, self.ahead);
+        if self.basis.is_dense() {
+            return;
+        }
+        let [terms, room, ..] = &mut *self.spare.borrow_mut();
+        if !self.factors.is_empty() {
+            gather(coefficients, self.factors, self.len(), terms, self.ahead);
             add_scaled(out, 1.0, &terms[..self.rows.len()]);
         }
-        for index in plain..self.places.len() {
-            gather(coefficients, &self.places[index..=index], self.len(), terms, self.ahead);
-            add_scaled(out, 1.0, self.part(index).times(terms, room));
+        for (part, places) in self.with_values() {
+            gather(coefficients, places, self.len(), terms, self.ahead);
+            add_scaled(out, 1.0, part.times(terms, room));
         }
         let table = &coefficients[self.basis.sparse_start..];
         self.for_sparse(0..self.rows.len(), |row, columns, values| {
@@ -176,14 +191,7 @@ impl Panel<'_> {
         let [left, room, ..] = &mut *self.spare.borrow_mut();
         left.resize(v.len()).copy_from_slice(v);
         vectorised!(simd => add_dense_transposed_product(simd, self, left, out));
-        self.scatter_from(
-            0,
-            v,
-            room.resize(v.len()),
-            out,
-            |v, value| v * value,
-            |sum, term| *sum += term,
-        );
+        self.scatter(v, room.resize(v.len()), out, |v, value| v * value, |sum, term| *sum += term);
     }
 
     /// `out += diag(XᵀWX)`.
@@ -195,23 +203,20 @@ impl Panel<'_> {
                 .map(|(value, weight)| weight * value * value)
                 .sum::<f64>();
         }
-        self.add_scattered_squares(weights, 0, out);
+        self.add_scattered_squares(weights, out);
     }
 
-    /// The part of `out += diag(XᵀWX)` for the sparse columns, and the coded parts from `first` on.
-    pub(super) fn add_scattered_squares(&self, weights: &[f64], first: usize, out: &mut [f64]) {
+    /// The part of `out += diag(XᵀWX)` for the coded and sparse columns.
+    pub(super) fn add_scattered_squares(&self, weights: &[f64], out: &mut [f64]) {
         let [room, ..] = &mut *self.spare.borrow_mut();
         let square = |weight, value| weight * value * value;
-        self.scatter_from(first, weights, room.resize(weights.len()), out, square, |sum, term| {
-            *sum += term
-        });
+        self.scatter(weights, room.resize(weights.len()), out, square, |sum, term| *sum += term);
     }
 
     /// Raises `out` to each column's largest size on the rows of positive weight.
     pub fn raise_to_largest(&self, weights: &[f64], out: &mut [f64]) {
         vectorised!(simd => raise_dense(simd, self.columns, weights, out));
-        let plain = self.plain_parts();
-        self.basis.coded.iter().take(plain).for_each(|part| {
+        self.basis.coded.iter().filter(|part| part.is_plain).for_each(|part| {
             // Whatever rows a level has, its column's largest size is taken to be 1.
             if out[part.start] == 0.0 {
                 out[part.slots()].fill(1.0);
@@ -219,31 +224,33 @@ impl Panel<'_> {
         });
         let [room, ..] = &mut *self.spare.borrow_mut();
         let size = |weight: f64, value: f64| weight.if_zero(0.0, value.abs());
-        self.scatter_from(plain, weights, room.resize(weights.len()), out, size, |most, size| {
-            *most = most.max(size)
-        });
+        self.with_factors(&[]).scatter(
+            weights,
+            room.resize(weights.len()),
+            out,
+            size,
+            |most, size| *most = most.max(size),
+        );
     }
 
-    /// Calls `update(out[slot], term(v[row], value))` for each entry of the sparse part and of the
-    /// coded parts from `first` on. `v` has the padded length, as has `room`.
+    /// Calls `update(out[slot], term(v[row], value))` for each coded and sparse entry.
+    /// `v` has the padded length, as has `room`.
     #[inline(always)]
-    pub(super) fn scatter_from<T: Copy>(
+    pub(super) fn scatter<T: Copy>(
         &self,
-        first: usize,
         v: &[T],
         room: &mut [T],
         out: &mut [T],
         term: impl Fn(T, f64) -> T,
         update: impl Fn(&mut T, T) + Copy,
     ) {
-        let plain = self.plain_parts();
-        scatter(out, &self.places[first..plain], v, update, self.ahead);
-        for index in plain..self.places.len() {
-            let values = self.part(index).values.unwrap_or_default();
+        scatter(out, self.factors, v, update, self.ahead);
+        for (part, places) in self.with_values() {
+            let values = part.values.unwrap_or_default();
             room[values.len()..].copy_from_slice(&v[values.len()..]);
             let terms = room.iter_mut().zip(v).zip(values);
             terms.for_each(|((out, &v), &value)| *out = term(v, value));
-            scatter(out, &self.places[index..=index], room, update, self.ahead);
+            scatter(out, places, room, update, self.ahead);
         }
         let start = self.basis.sparse_start;
         self.for_sparse(0..self.rows.len(), |row, columns, values| {

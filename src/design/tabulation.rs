@@ -3,8 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::basis::Basis;
+use super::joint::Joint;
 use super::panel::Panel;
-use super::places::{BUNDLE, Places, scatter};
+use super::places::{BUNDLE, scatter};
 use crate::linalg::add_scaled;
 use crate::simd::BLOCK;
 
@@ -23,10 +24,7 @@ pub(super) struct Tabulation {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Table {
-    first_cell: usize,
-    /// Each coded part's index, and the distance between its codes' cells, which ascends.
-    axes: Vec<(usize, usize)>,
-    size: usize,
+    joint: Joint,
     /// The pairs of axes that no earlier table crosses.
     pairs: Vec<(usize, usize)>,
 }
@@ -39,8 +37,7 @@ impl Tabulation {
         let pair = |a: usize, b: usize| a.max(b) * parts.len() + a.min(b);
         let mut order: Vec<_> = (0..parts.len()).collect();
         order.sort_by_key(|&part| (part >= plain, std::cmp::Reverse(parts[part].count)));
-        // Reading a table back must cost little beside filling it.
-        let most_cells = MOST_CELLS.min(basis.rows / 128);
+        let most_cells = Joint::most_cells(basis.rows, MOST_CELLS);
         let (mut tables, mut cells) = (Vec::new(), 0);
         let of_plain = (0..plain).flat_map(|a| (a + 1..plain).map(move |b| (a, b)));
         let others = (plain..parts.len()).flat_map(|a| (0..a).map(move |b| (a, b)));
@@ -48,17 +45,15 @@ impl Tabulation {
             if is_crossed[pair(a, b)] {
                 continue;
             }
-            let mut table =
-                Table { first_cell: cells, axes: Vec::new(), size: 1, pairs: Vec::new() };
+            let (mut table, mut pairs) = (Joint::at(cells), Vec::new());
             let mut next = Some(a);
             while let Some(part) = next {
                 for (axis, &(other, _)) in table.axes.iter().enumerate() {
                     if !std::mem::replace(&mut is_crossed[pair(part, other)], true) {
-                        table.pairs.push((axis, table.axes.len()));
+                        pairs.push((axis, table.axes.len()));
                     }
                 }
-                table.axes.push((part, table.size));
-                table.size *= parts[part].count;
+                table.cross(part, parts[part].count);
                 let gain = |&part: &usize| {
                     let others = || table.axes.iter().map(|axis| axis.0);
                     let fits = table.size * parts[part].count <= most_cells
@@ -72,8 +67,8 @@ impl Tabulation {
                     _ => candidates.max_by_key(gain).filter(|part| gain(part) > 0),
                 };
             }
-            cells += table.size;
-            tables.push(table);
+            cells = table.end();
+            tables.push(Table { joint: table, pairs });
         }
         Self { tables, cells: vec![0.0; cells] }
     }
@@ -84,12 +79,13 @@ impl Tabulation {
 
     #[inline(always)]
     pub fn add(&mut self, panel: &Panel, weights: &[f64]) {
-        let is_plain = |table: &Table| table.axes.iter().all(|axis| panel.part(axis.0).is_plain());
+        let is_plain =
+            |table: &Table| table.joint.axes.iter().all(|axis| panel.part(axis.0).is_plain());
         let (plain, others) = self.tables.split_at(self.tables.partition_point(is_plain));
         let mut lists = [[0; BLOCK]; BUNDLE];
         for tables in plain.chunks(BUNDLE) {
             for (table, places) in tables.iter().zip(&mut lists) {
-                table.locate(panel, places);
+                table.joint.locate(panel.design, panel.rows.start, 0, places);
             }
             scatter(
                 &mut self.cells,
@@ -101,8 +97,8 @@ impl Tabulation {
         }
         let [once, twice, ..] = &mut *panel.spare.borrow_mut();
         for table in others {
-            table.locate(panel, &mut lists[0]);
-            let [a, b] = [0, 1].map(|axis| panel.part(table.axes[axis].0));
+            table.joint.locate(panel.design, panel.rows.start, 0, &mut lists[0]);
+            let [a, b] = [0, 1].map(|axis| panel.part(table.joint.axes[axis].0));
             let weights = b.times(a.times(weights, once), twice);
             scatter(
                 &mut self.cells,
@@ -116,9 +112,9 @@ impl Tabulation {
 
     /// Visits sums for two slots of different parts. Those for one pair add up to its entry.
     pub fn for_each(&self, basis: &Basis, mut visit: impl FnMut(usize, usize, f64)) {
-        for table in &self.tables {
+        for Table { joint: table, pairs } in &self.tables {
             let cells = &self.cells[table.first_cell..][..table.size];
-            for &(inner, outer) in &table.pairs {
+            for &(inner, outer) in pairs {
                 let [(inner, inner_stride), (outer, outer_stride)] =
                     [inner, outer].map(|axis| table.axes[axis]);
                 let (inner, outer) = (&basis.coded[inner], &basis.coded[outer]);
@@ -128,18 +124,6 @@ impl Tabulation {
                     }
                 }
             }
-        }
-    }
-}
-
-impl Table {
-    /// Each row's cell. The padding, which has no weight, takes the first.
-    #[inline(always)]
-    fn locate(&self, panel: &Panel, places: &mut Places) {
-        places.fill(self.first_cell as u32);
-        for &(part, stride) in &self.axes {
-            let codes = places.iter_mut().zip(panel.part(part).codes);
-            codes.for_each(|(place, code)| *place += code * stride as u32);
         }
     }
 }

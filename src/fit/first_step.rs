@@ -6,7 +6,7 @@
 
 use crate::linalg::{add_scaled, dot};
 use crate::link::Means;
-use crate::objective::{Deviance, Likelihood};
+use crate::objective::{Deviance, Likelihood, Scratch};
 
 /// The positive nodes of the eight-point Gauss–Hermite rule for a standard normal, with weights.
 const RULE: [(f64, f64); 4] = [
@@ -29,7 +29,8 @@ pub(super) fn from_least_squares(objective: &Deviance) -> Option<Vec<f64>> {
     add_scaled(&mut covariances, -mean, &shape.sums);
     let mut theta = shape.gram.as_ref()?.solve(&covariances)?;
     let spread = (dot(&theta, &covariances) / shape.weight).sqrt();
-    let (level, slope) = calibrate(likelihood, mean, spread)?;
+    let (level, slope) =
+        Scratch::with(|scratch| calibrate(likelihood, mean, spread, &mut scratch.means))?;
     theta.iter_mut().for_each(|value| *value *= slope / spread);
     theta[0] += level - offset.least;
     theta.iter().all(|value| value.is_finite()).then_some(theta)
@@ -37,11 +38,16 @@ pub(super) fn from_least_squares(objective: &Deviance) -> Option<Vec<f64>> {
 
 /// The a and b at which μ(a + bz), for a standard normal z, has this mean and this covariance
 /// with z.
-fn calibrate(likelihood: &Likelihood, mean: f64, covariance: f64) -> Option<(f64, f64)> {
+fn calibrate(
+    likelihood: &Likelihood,
+    mean: f64,
+    covariance: f64,
+    means: &mut Means,
+) -> Option<(f64, f64)> {
     let nodes: [_; 8] =
         std::array::from_fn(|k| (RULE[k / 2].0 * [1.0, -1.0][k % 2], RULE[k / 2].1));
     let linear = covariance / likelihood.link.derivative(likelihood.centre);
-    let (mut level, mut slope, means) = (likelihood.centre, linear, &mut Means::default());
+    let (mut level, mut slope) = (likelihood.centre, linear);
     for _ in 0..8 {
         likelihood.link.evaluate(&nodes.map(|(z, _)| level + slope * z), means);
         let moment = |values: &[f64], power: i32| -> f64 {

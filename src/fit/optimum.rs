@@ -179,8 +179,11 @@ impl<'a> Search<'a> {
         if with_gram && columns > MOST_COLUMNS {
             return Err(Error::TooWide { columns, limit: MOST_COLUMNS });
         }
-        let basis =
-            if columns == 0 { Basis::constant() } else { self.rows.basis(self.held[0].is_none()) };
+        let basis = if columns == 0 {
+            Basis::constant().clone()
+        } else {
+            self.rows.basis(self.held[0].is_none())
+        };
         Ok((Frame::new(basis, self.held), with_gram))
     }
 

@@ -136,7 +136,7 @@ impl<'a> Deviance<'a> {
     fn pass(&self, theta: &[f64], curvature: Curvature) -> Result<Option<Evaluation>> {
         let (likelihood, basis) = (self.likelihood, &self.frame.basis);
         let fused = Fused {
-            coefficients: basis.by_slot(&self.frame.position(theta)),
+            coefficients: basis.join(basis.by_slot(&self.frame.position(theta))),
             with_gram: matches!(curvature, Curvature::Observed | Curvature::Expected),
             is_observed: curvature == Curvature::Observed && !likelihood.is_canonical,
             barrier: self.barrier,
@@ -164,7 +164,7 @@ impl<'a> Deviance<'a> {
         };
         let unit =
             noise.min(totals.information * likelihood.scale.powi(2)) + 3e-14 * totals.square_size;
-        let mut gradient = self.frame.gather(&sums.score);
+        let mut gradient = self.frame.gather(&basis.unjoin(sums.score));
         gradient.iter_mut().for_each(|slope| *slope = -*slope);
         let point = Point {
             coefficients: theta.to_vec(),
@@ -234,7 +234,8 @@ impl Objective for Deviance<'_> {
     }
 
     fn curvature_cost(&self) -> f64 {
-        if self.barrier > 0.0 {
+        // The whole fit goes on from a sample's last Hessian.
+        if self.barrier > 0.0 || self.rows.every > 1 {
             return 0.0;
         }
         if self.likelihood.ends.has_edge() && self.frame.dimension() < 100 {

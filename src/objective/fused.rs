@@ -21,6 +21,7 @@ pub(crate) struct Totals {
     /// Σ W (|η| + scale)², which sizes the rounding of the Newton decrement.
     pub square_size: f64,
     /// Σ |u| (|η| + scale), which sizes the rounding of the deviance.
+    /// For [`Basis::unjoin`].
     pub score_size: f64,
     /// How far the nearest η is from an end of its range.
     pub margin: f64,
@@ -61,7 +62,7 @@ pub(crate) struct Sums {
 /// The deviance and its derivatives at one point.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Fused {
-    /// By slot.
+    /// From [`Basis::join`].
     pub coefficients: Vec<f64>,
     pub with_gram: bool,
     /// Whether W is the observed information, and not the expected.
@@ -81,11 +82,12 @@ impl Pass for Fused {
 
     fn start(&self, basis: &Basis) -> Sums {
         let gram = self.with_gram.then(|| Gram::new(basis));
-        Sums { totals: Totals::EMPTY, score: vec![0.0; basis.slots()], gram }
+        Sums { totals: Totals::EMPTY, score: vec![0.0; basis.joined_len()], gram }
     }
 
     fn add(&self, likelihood: &Likelihood, sums: &mut Sums, block: &Block, scratch: &mut Scratch) {
-        block.linear_predictor(&self.coefficients, &mut scratch.eta);
+        let joined = Block { x: block.x.joined(), ..*block };
+        joined.linear_predictor(&self.coefficients, &mut scratch.eta);
         if likelihood.ends.has_edge() || block.data.weights_of_any_kind().next().is_some() {
             let margin =
                 vectorised!(simd => likelihood.margin(simd, block.weights, &mut scratch.eta));
@@ -100,7 +102,7 @@ impl Pass for Fused {
             likelihood.add_barrier(self.barrier, eta, terms);
         }
         sums.totals.merge(vectorised!(simd => likelihood.weigh(simd, block.weights, eta, terms)));
-        block.x.add_transposed_product(&terms.score, &mut sums.score);
+        joined.x.add_transposed_product(&terms.score, &mut sums.score);
         if let Some(gram) = &mut sums.gram {
             gram.add(&block.x, if self.is_observed { &terms.observed } else { &terms.expected });
         }

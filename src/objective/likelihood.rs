@@ -138,7 +138,7 @@ impl Likelihood<'_> {
         if self.survey.y.least == self.survey.y.most {
             return Ok(0.0);
         }
-        rows.run(self, &Basis::constant(), &AboutTheMean)
+        rows.run(self, Basis::constant(), &AboutTheMean)
     }
 
     /// The log-likelihood of a fit with this deviance.
@@ -148,7 +148,7 @@ impl Likelihood<'_> {
         let is_fixed = self.family.has_fixed_dispersion();
         let dispersion =
             if is_fixed { 1.0 } else { (deviance / self.survey.count).max(f64::MIN_POSITIVE) };
-        let saturated = rows.run(self, &Basis::constant(), &Saturated { dispersion })?;
+        let saturated = rows.run(self, Basis::constant(), &Saturated { dispersion })?;
         let is_exact = !is_fixed && deviance == 0.0 && !saturated.is_nan();
         Ok(if is_exact { f64::INFINITY } else { saturated - 0.5 * deviance / dispersion })
     }

@@ -97,10 +97,7 @@ impl Moments {
             None => rows.run_by(basis, &pass, Self::add_plain),
         }?;
         if let Some(gram) = &moments.gram {
-            for slot in 0..basis.slots() {
-                (moments.sums[slot], moments.squares[slot]) =
-                    (gram.against_dense(basis, slot, 0), gram.square(basis, slot));
-            }
+            (moments.sums, moments.squares) = (gram.column(basis, 0), gram.diagonal(basis));
         }
         if !moments.squares.iter().all(|square| square.is_finite()) {
             rows.data.check_predictors()?;

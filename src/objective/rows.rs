@@ -14,10 +14,20 @@ use crate::error::Result;
 use crate::family::Terms;
 use crate::linalg::add_scaled;
 use crate::link::Means;
-use crate::simd::{BLOCK, Buffer};
+use crate::simd::{BLOCK, Buffer, WIDEST};
 
 /// A sample takes this many adjacent rows at a time, which keeps its reads sequential.
 const RUN: usize = 2 * BLOCK;
+
+/// The weights and the offset of data that have none.
+static ONES_THEN_ZEROS: [f64; 2 * BLOCK] = {
+    let (mut values, mut row) = ([0.0; 2 * BLOCK], 0);
+    while row < BLOCK {
+        values[row] = 1.0;
+        row += 1;
+    }
+    values
+};
 
 /// A direction along which the likelihood rises for ever.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -98,6 +108,16 @@ pub(crate) struct Scratch {
     pub eta: Buffer,
     pub means: Means,
     pub terms: Terms,
+}
+
+impl Scratch {
+    /// Lends this thread's, outside any pass.
+    pub fn with<T>(work: impl FnOnce(&mut Self) -> T) -> T {
+        let mut workspace = SPARE.take().unwrap_or_default();
+        let result = work(&mut workspace.scratch);
+        SPARE.set(Some(workspace));
+        result
+    }
 }
 
 #[derive(Default)]
@@ -232,24 +252,26 @@ impl<'a> Rows<'a> {
             let rows = start..data.nrows().min(start + BLOCK);
             let skipped = if rows.end.is_multiple_of(RUN) { RUN * (self.every - 1) } else { 0 };
             let x = storage.load(&data.x, basis, rows.clone(), rows.end + skipped);
-            y.resize(x.len())[rows.len()..].fill(0.0);
-            combine(&data.y, &rows, y, |_, value| value);
-            offset.resize(x.len()).fill(0.0);
-            data.offset.iter().for_each(|values| combine(values, &rows, offset, |_, value| value));
-            weights.resize(x.len()).fill(1.0);
-            weights[rows.len()..].fill(0.0);
-            for values in data.weights_of_any_kind() {
-                combine(values, &rows, weights, |product, value| product * value);
+            let y = padded(&data.y, &rows, y);
+            let offset = match &data.offset {
+                Some(values) => padded(values, &rows, offset),
+                None => &ONES_THEN_ZEROS[BLOCK..][..x.len()],
+            };
+            let mut own = &ONES_THEN_ZEROS[BLOCK - rows.len()..][..x.len()];
+            if !excluded.is_empty() || data.weights_of_any_kind().next().is_some() {
+                weights.resize(x.len()).copy_from_slice(own);
+                for values in data.weights_of_any_kind() {
+                    combine(values, &rows, weights, |product, value| product * value);
+                }
+                for (direction, slots) in &excluded {
+                    let products = x.product(slots);
+                    let carried = (weights.iter_mut().zip(&*products))
+                        .filter(|(_, product)| direction.side(**product).is_some());
+                    carried.for_each(|(weight, _)| *weight = 0.0);
+                }
+                own = weights;
             }
-            for (direction, slots) in &excluded {
-                let products = x.product(slots);
-                let carried = weights
-                    .iter_mut()
-                    .zip(&*products)
-                    .filter(|(_, product)| direction.side(**product).is_some());
-                carried.for_each(|(weight, _)| *weight = 0.0);
-            }
-            visit(&Block { data, x, y, weights, offset }, scratch);
+            visit(&Block { data, x, y, weights: own, offset }, scratch);
         }
         if workspace.storage.width() <= 256 {
             SPARE.set(Some(workspace));
@@ -284,6 +306,16 @@ fn split<S: Send>(
     let (mut first, second) = rayon::join(|| half(runs.start..middle), || half(middle..runs.end));
     merge(&mut first, second);
     first
+}
+
+/// A block's values, in place unless they are strided or need padding.
+fn padded<'a>(values: &'a Values, rows: &Range<usize>, room: &'a mut Buffer) -> &'a [f64] {
+    if let Some(values) = values.0.as_slice().filter(|_| rows.len().is_multiple_of(WIDEST)) {
+        return &values[rows.clone()];
+    }
+    room.resize(rows.len().next_multiple_of(WIDEST))[rows.len()..].fill(0.0);
+    combine(values, rows, room, |_, value| value);
+    room
 }
 
 #[inline(always)]

@@ -100,7 +100,7 @@ impl Survey {
         rows.data.check_shapes()?;
         let basis = Basis::constant();
         let state = rows.fold(
-            &basis,
+            basis,
             Cost { per_row: 6, state: 0 },
             || State { survey: Self::EMPTY, fault: None, bad_offsets: 0 },
             |state, block, _| state.merge(State::of(block, family, supports)),

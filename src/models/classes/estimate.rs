@@ -77,7 +77,7 @@ fn null_deviance(problem: &Problem, has_intercept: bool) -> Result<f64> {
     if problem.rows.data.offset.is_none() {
         return Ok(classes.weights.iter().map(|weight| 2.0 * weight * (total / weight).ln()).sum());
     }
-    let mut frame = Frame::new(Basis::constant(), &[None]);
+    let mut frame = Frame::new(Basis::constant().clone(), &[None]);
     let columns = Columns { rows: problem.rows, weigh: None, with_gram: true };
     let (shape, _) = columns.drop_aliased(&mut frame)?;
     let layout = Layout { columns: 1, ..problem.layout };

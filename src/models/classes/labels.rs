@@ -52,7 +52,7 @@ impl Classes {
             other.0.into_iter().for_each(|(value, weight)| tally.add(value, weight));
         };
         let cost = Cost { per_row: 20, state: 0 };
-        let Tally(found) = rows.fold(&Basis::constant(), cost, Tally::default, visit, merge)?;
+        let Tally(found) = rows.fold(Basis::constant(), cost, Tally::default, visit, merge)?;
         if !(2..=MOST_CLASSES).contains(&found.len()) {
             return Err(Error::Classes { found: found.len(), limit: MOST_CLASSES });
         }
