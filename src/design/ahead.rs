@@ -6,7 +6,7 @@
 use std::cell::Cell;
 
 use super::matrix::Design;
-use crate::simd::{BLOCK, prefetch};
+use crate::simd::{BLOCK, prefetch_line};
 
 /// A design of fewer entries than this stays in the cache between passes.
 pub(super) const CACHED: usize = 1 << 19;
@@ -34,7 +34,7 @@ impl Piece {
     /// Asks for the line that holds this row's number.
     #[inline(always)]
     pub fn fetch(self, row: usize) {
-        prefetch(self.0 + row * size_of::<f64>());
+        prefetch_line(self.0 + row * size_of::<f64>());
     }
 }
 

@@ -167,7 +167,7 @@ impl Block<'_> {
             let (source, out) = (rest.column(index), &mut column[transposed..][..rest.nrows()]);
             // Each column is a fresh run of memory, too short for the processor to see coming.
             if self.values.len() > CACHED && index + 1 < rest.ncols() {
-                rest.column(index + 1).as_slice().into_iter().for_each(fetch_lines);
+                rest.column(index + 1).as_slice().into_iter().for_each(prefetch);
             }
             match source.as_slice() {
                 Some(source) => out
@@ -214,7 +214,7 @@ impl Block<'_> {
                 let mut scales = [scale; WIDEST];
                 swap_corners::<S, 1>(&mut scales);
                 for (index, tile_rows) in strip.chunks_exact(lanes * width).enumerate() {
-                    ahead.next().into_iter().for_each(fetch_lines);
+                    ahead.next().into_iter().for_each(prefetch);
                     let mut tile = [shift; WIDEST];
                     for (row, register) in tile.iter_mut().enumerate().take(lanes) {
                         *register =
@@ -233,11 +233,6 @@ impl Block<'_> {
         }
         rows
     }
-}
-
-#[inline(always)]
-fn fetch_lines(values: &[f64]) {
-    values.chunks(WIDEST).for_each(|line| prefetch(line.as_ptr().addr()));
 }
 
 /// In each square of side 2 × `SIDE`, swaps the two corners that are off the diagonal. Done for

@@ -56,11 +56,10 @@ impl Lookout {
             Ok(alarm.is_some())
         };
         let trace = std::mem::take(&mut control.trace);
-        let is_resuming = !trace.is_empty();
-        let mut watched =
-            Control { watch: Some(&mut watch), is_resuming, trace, tolerance, ..*control };
+        let mut watched = Control { watch: Some(&mut watch), trace, tolerance, ..*control };
         let solution = solver.solve(objective, theta, &mut watched);
         control.trace = watched.trace;
+        control.is_resuming = !control.trace.is_empty();
         let solution = solution?;
         let found = solution.coefficients.len();
         Error::check_length("the solver's coefficients", found, theta.len(), "free coefficient")?;

@@ -96,7 +96,10 @@ pub(super) fn settle(
                 let end = follow_barrier(objective, start::constant(objective, None)?)?;
                 *theta = end.theta;
                 if let Some(verdict) = Verdict::at(objective, theta)?.filter(|_| end.is_on_edge) {
-                    control.record(objective, &verdict.evaluation.point)?;
+                    control.note(
+                        objective.raw_coefficients(theta),
+                        verdict.evaluation.totals.deviance,
+                    )?;
                     return Ok(Outcome::Finite(verdict.on_edge()));
                 }
             }
