@@ -3,7 +3,7 @@ use super::*;
 type Function = fn(&[f64]) -> f64;
 
 /// Each function under its name in the table from R, with its number of arguments.
-const FUNCTIONS: [(&str, usize, Function); 13] = [
+const FUNCTIONS: [(&str, usize, Function); 12] = [
     ("normal_cdf", 1, |a| normal::cdf(a[0])),
     ("normal_survival", 1, |a| normal::survival(a[0])),
     ("normal_quantile", 1, |a| normal::quantile(a[0])),

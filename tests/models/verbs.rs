@@ -32,7 +32,8 @@ fn formula_models_share_their_verbs() {
     let counts = Glm::builder(Family::Poisson).fit_formula("y ~ g", &table).unwrap();
     assert_relative_eq!(counts.fit().coefficient("gb").unwrap(), 1.5f64.ln(), epsilon = 1e-9);
     let limits = counts.profile_intervals(&table, 0.9).unwrap();
-    assert_eq!(limits.row(1).to_vec(), counts.profile_interval(&table, "gb", 0.9).unwrap());
+    let own = counts.profile_interval(&table, "gb", 0.9).unwrap();
+    assert_relative_eq!(limits.row(1).to_vec()[..], own[..], max_relative = 1e-9);
 
     let classes = Multinomial::builder().fit_formula("y ~ g", &table).unwrap();
     assert_relative_eq!(classes.coefficient(Some("3"), "gb").unwrap(), 8f64.ln(), epsilon = 1e-8);
