@@ -18,6 +18,7 @@ pub(crate) struct Factor {
     /// The first level was chosen by name, so no other may take its place.
     pub named_reference: bool,
     /// These are one batch of a file's cells, whose type depends on the other batches too.
+    #[cfg_attr(not(feature = "csv"), allow(dead_code))]
     pub untyped: bool,
     /// Former levels, each with the level that it was lumped into.
     pub lumped: Vec<(String, String)>,
