@@ -135,10 +135,10 @@ impl Default for Pace {
 impl Pace {
     /// The curvature to compute at the next point.
     fn plan(&mut self, cost: f64, is_newton: bool, distance: f64, tolerance: f64) -> Curvature {
-        // Newton's method squares the distance, or the last ratio if that is slower.
+        // Newton's method squares the distance, or its own last ratio if that is slower.
         let ratio = distance / self.distance;
         let rate = if is_newton {
-            distance.max(ratio * ratio)
+            distance.max(if self.age == 0.0 { ratio * ratio } else { 0.0 })
         } else if ratio > 0.0 {
             ratio
         } else {
@@ -148,7 +148,7 @@ impl Pace {
         let passes_left = (tolerance / distance).ln() / rate.ln();
         // A Hessian formed far from the optimum is soon stale.
         let would_last = distance <= 0.03 || self.age > 2.0 + cost;
-        if cost >= 1.0 && distance * rate <= tolerance {
+        if cost >= 1.0 && distance * rate <= 2.0 * tolerance {
             Curvature::Expected
         } else if cost <= Irls::CHEAP || (would_last && (rate >= 1.0 || passes_left > 3.0 + cost)) {
             Curvature::Observed
