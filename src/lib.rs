@@ -33,13 +33,14 @@
 #![warn(missing_debug_implementations, unnameable_types)]
 
 pub mod classification;
+mod column_type;
 mod data;
 mod design;
 mod distribution;
 mod error;
 mod family;
 mod fit;
-mod formula;
+pub mod formula;
 mod glm;
 pub mod inference;
 mod linalg;
@@ -50,6 +51,7 @@ mod naming;
 mod objective;
 #[cfg(feature = "plot")]
 pub mod plot;
+mod row_counts;
 #[cfg(feature = "json")]
 mod saved;
 mod simd;
@@ -71,14 +73,15 @@ pub use arrow_array;
 pub use ndarray;
 pub use sprs;
 
+pub use column_type::ColumnType;
 pub use data::{Data, Values};
 pub use design::Design;
-pub use error::{Error, Result, Row};
+#[cfg(feature = "json")]
+pub use error::SavedError;
+pub use error::{Error, FormulaError, Result, Row, TableError};
 pub use family::Family;
 pub use fit::{Covariance, FitResult, Warning};
-pub use formula::{
-    Condition, Encoded, Encoding, Formula, FormulaError, Frame, Gap, Input, Place, RowCounts, Term,
-};
+pub use formula::Formula;
 pub use glm::{Glm, GlmBuilder};
 pub use inference::Residual;
 pub use inference::prediction::{PredictOptions, Prediction, Predictions, Score, Status};
@@ -90,8 +93,8 @@ pub use models::classes::{
 pub use models::penalised::{self, ElasticNet, PenalisedFit};
 pub use models::sur_candes;
 #[cfg(feature = "json")]
-pub use saved::{SavedError, SavedModel};
-pub use table::{Column, ColumnType, DecimalMark, Table, TableError, Value};
+pub use saved::SavedModel;
+pub use table::{Column, DecimalMark, Table, Value};
 #[cfg(feature = "csv")]
 pub use table::{CsvBatches, CsvOptions};
 pub use text::printable;

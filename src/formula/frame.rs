@@ -1,11 +1,9 @@
 //! The rows of a table as a model sees them.
 
 use std::borrow::Cow;
-use std::fmt;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use super::design::sum_of;
 use super::input::{Columns, ROWS_A_TASK};
@@ -13,52 +11,8 @@ use super::variable::{Evaluated, Fault, Variable};
 use super::{Encoding, FormulaError, Gap};
 use crate::data::{Data, Values};
 use crate::error::{Result, Row};
+use crate::row_counts::RowCounts;
 use crate::table::Table;
-use crate::text::printable;
-
-/// How many of a table's rows a model used, and why the others were dropped.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct RowCounts {
-    /// The rows in the table.
-    pub total: usize,
-    /// The rows that were used.
-    pub used: usize,
-    /// The complete rows that had a weight, a frequency or a number of trials of zero.
-    pub weightless: usize,
-    /// Each variable that has gaps, with their number. One row may count under several.
-    pub missing: Vec<(String, usize)>,
-}
-
-impl RowCounts {
-    /// Adds the counts of further rows.
-    pub(crate) fn add(&mut self, other: Self) {
-        self.total += other.total;
-        self.used += other.used;
-        self.weightless += other.weightless;
-        for (variable, count) in other.missing {
-            match self.missing.iter_mut().find(|(known, _)| *known == variable) {
-                Some((_, total)) => *total += count,
-                None => self.missing.push((variable, count)),
-            }
-        }
-    }
-}
-
-impl fmt::Display for RowCounts {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} of {} rows used", self.used, self.total)?;
-        for (at, (variable, count)) in self.missing.iter().enumerate() {
-            write!(
-                f,
-                "{} {count} in {}",
-                if at == 0 { "; missing:" } else { "," },
-                printable(variable)
-            )?;
-        }
-        if self.weightless > 0 { write!(f, "; {} of zero weight", self.weightless) } else { Ok(()) }
-    }
-}
 
 /// A table's complete rows, encoded for a fit: R's model frame and model matrix in one.
 ///
@@ -242,7 +196,7 @@ impl<'t> Frame<'t> {
     }
 
     /// How many rows were used, and what the others lacked.
-    pub fn counts(&self) -> &RowCounts {
+    pub fn row_counts(&self) -> &RowCounts {
         &self.counts
     }
 

@@ -5,7 +5,7 @@ use std::fmt;
 use super::FormulaError;
 use super::variable::{Fault, Variable};
 use crate::error::Error;
-use crate::table::names::quoted;
+use crate::text::quoted;
 
 /// Why a row or a record of new data has no prediction.
 #[derive(Clone, Debug, PartialEq)]

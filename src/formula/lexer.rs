@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::FormulaError;
 use super::syntax::{OPERATORS, is_name_part};
 use crate::error::Result;
-use crate::table::names::quoted;
+use crate::text::quoted;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Token {

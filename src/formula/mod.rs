@@ -1,21 +1,24 @@
-//! R's model formulas, and the encoding that they learn from a table.
+//! R's model formulas, and what they learn from a table.
 //!
-//! Text is parsed (`lexer`, `parser`, `syntax`) and expanded to `terms`. Each variable is compiled
-//! to a `program`, with the `levels` or `basis` that it must `learn`. The result is an `encoding`, which
-//! turns a table into a `design` or a `frame`, and one `record` into a row.
+//! A fit needs only a [`Formula`] or its text. The rest is for looking inside: a [`Frame`] is the rows
+//! as a model sees them, and an [`Encoding`] turns new rows into the same columns.
+
+// Text is parsed (`lexer`, `parser`, `syntax`) and expanded to `terms`. Each variable is compiled
+// to a `program`, with the `levels` or `basis` that it must `learn`. The result is an `encoding`, which
+// turns a table into a `design` or a `frame`, and one `record` into a row.
 
 mod basis;
 mod codes;
 mod compile;
 mod design;
 mod encoding;
-mod error;
 mod frame;
 mod gap;
 mod input;
 mod learn;
 mod levels;
 mod lexer;
+mod mistake;
 mod parser;
 mod program;
 mod record;
@@ -29,8 +32,7 @@ mod variation;
 
 pub use design::Encoded;
 pub use encoding::{Encoding, Term};
-pub use error::{FormulaError, Place};
-pub use frame::{Frame, RowCounts};
+pub use frame::Frame;
 pub use gap::Gap;
 pub use input::Input;
 pub(crate) use learn::{Answer, Question};
@@ -39,7 +41,10 @@ pub(crate) use program::Real;
 pub use subset::Condition;
 pub(crate) use variation::{Change, Variation};
 
+pub(crate) use crate::error::FormulaError;
+pub use crate::error::Place;
 use crate::error::Result;
+pub use crate::row_counts::RowCounts;
 
 /// A model formula in R's notation, with the columns that play other parts in the model.
 ///

@@ -59,7 +59,7 @@ impl GlmBuilder {
         check_response(&encoding, &self.family)?;
         let fit = (self.clone().intercept(encoding.has_intercept()).fit_data(frame.data()))
             .map_err(|error| error.map_row(|index| frame.source_row(index)))?;
-        Ok(Model { fit, encoding, counts: frame.counts().clone(), rows: frame.rows().to_vec() })
+        Ok(Model { fit, encoding, counts: frame.row_counts().clone(), rows: frame.rows().to_vec() })
     }
 }
 

@@ -67,9 +67,9 @@ pub(crate) trait Elsewhere: Sync {
 
 /// MessagePack, which keeps every bit of a number.
 pub(crate) fn to_bytes(value: &impl Serialize) -> Result<Vec<u8>> {
-    rmp_serde::to_vec_named(value).map_err(|error| Error::Message { reason: error.to_string() })
+    rmp_serde::to_vec_named(value).map_err(|error| Error::Task { reason: error.to_string() })
 }
 
 pub(crate) fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
-    rmp_serde::from_slice(bytes).map_err(|error| Error::Message { reason: error.to_string() })
+    rmp_serde::from_slice(bytes).map_err(|error| Error::Task { reason: error.to_string() })
 }

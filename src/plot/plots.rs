@@ -11,8 +11,9 @@ use crate::fit::FitResult;
 use crate::formula::Frame;
 use crate::link::Link;
 use crate::model::Model;
-use crate::table::names::{hint, quoted};
+use crate::table::names::hint;
 use crate::table::{Table, Value};
+use crate::text::quoted;
 
 /// The other class, the event, and a row that is neither.
 const SYMBOLS: [Symbol; 3] = [

@@ -8,7 +8,7 @@ use crate::design::Design;
 use crate::error::{Error, Result};
 use crate::inference::prediction::{PredictOptions, Prediction, Predictions, Status, predict_rows};
 use crate::table::Table;
-use crate::table::names::quoted;
+use crate::text::quoted;
 
 pub(super) struct Section<'p, 'a> {
     plots: &'p Plots<'a>,

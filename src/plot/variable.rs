@@ -2,8 +2,8 @@
 
 use crate::error::{Error, Result};
 use crate::formula::{Frame, Input};
-use crate::table::names::quoted;
 use crate::table::{Column, ColumnType, Value};
+use crate::text::quoted;
 
 /// One predictor in the rows of a fit.
 pub(super) struct Variable {

@@ -6,10 +6,9 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use super::error::SavedError;
 use super::file::{self, AnyKind};
 use super::{Kind, atomic};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, SavedError};
 use crate::formula::{Encoding, Input, RowCounts};
 use crate::inference::prediction::{PredictOptions, Predictions, Score};
 use crate::model::{predict_fields, predict_record, predict_table};
@@ -78,7 +77,7 @@ impl SavedModel {
             return Err(SavedError::NotAModel.into());
         }
         reader.read_to_end(&mut bytes).map_err(unreadable)?;
-        Self::from_json(str::from_utf8(&bytes).map_err(super::error::damaged)?)
+        Self::from_json(str::from_utf8(&bytes).map_err(super::damage::damaged)?)
     }
 
     /// The model as JSON, which loads to bit-identical predictions and holds no rows of the data.

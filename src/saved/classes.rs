@@ -4,7 +4,7 @@ use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
 use super::any::{Learnt, SavedModel};
-use super::error::ensure;
+use super::damage::ensure;
 use super::parts::{Alias, Coefficient, Real};
 use super::{Kind, saveable};
 use crate::error::Result;

@@ -7,9 +7,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::any::{Learnt, SavedModel};
-use super::error::{SavedError, damaged, ensure};
+use super::damage::{damaged, ensure};
 use super::{KINDS, Kind, layout};
-use crate::error::Result;
+use crate::error::{Result, SavedError};
 use crate::formula::{Encoding, RowCounts};
 use crate::inference::prediction::Scorer;
 

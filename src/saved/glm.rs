@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use serde::{Deserialize, Serialize};
 
 use super::any::{Learnt, SavedModel};
-use super::error::ensure;
+use super::damage::ensure;
 use super::method::Method;
 use super::parts::{Linear, Real, Root, family_name, read_family};
 use super::{Kind, saveable};

@@ -3,7 +3,7 @@
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
-use super::error::ensure;
+use super::damage::ensure;
 use super::parts::Real;
 use crate::error::Result;
 use crate::fit::{Estimation, PenalisedProfile};

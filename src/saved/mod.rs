@@ -27,7 +27,7 @@
 mod any;
 mod atomic;
 mod classes;
-mod error;
+mod damage;
 mod file;
 mod glm;
 mod layout;
@@ -38,7 +38,6 @@ mod penalised;
 use std::fmt::Debug;
 
 pub use any::SavedModel;
-pub use error::SavedError;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 

@@ -6,8 +6,8 @@
 use ndarray::{Array1, Array2, Axis};
 use serde::{Deserialize, Serialize};
 
-use super::error::{SavedError, damaged, ensure};
-use crate::error::Result;
+use super::damage::{damaged, ensure};
+use crate::error::{Result, SavedError};
 use crate::family::Family;
 use crate::fit::{Aliases, Dependence, Predictor};
 pub(super) use crate::formula::Real;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::any::{Learnt, SavedModel};
-use super::error::{damaged, ensure};
+use super::damage::{damaged, ensure};
 use super::parts::{Real, family_name, link_name, read_family, read_link};
 use super::{Kind, saveable};
 use crate::error::Result;

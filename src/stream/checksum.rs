@@ -26,7 +26,7 @@ pub(super) fn seal(mut bytes: Vec<u8>, key: u64) -> Vec<u8> {
 pub(super) fn unseal(sealed: &[u8], key: u64) -> Result<&[u8]> {
     match sealed.split_last_chunk() {
         Some((bytes, found)) if *found == signature(bytes, key) => Ok(bytes),
-        _ => Err(Error::Message {
+        _ => Err(Error::Task {
             reason: "the bytes are damaged, or are of another task or version of glmfit".into(),
         }),
     }

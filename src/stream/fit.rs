@@ -136,7 +136,7 @@ impl Remote<'_> {
                 Err(error) => _ = self.failure.set(error),
             }
         }
-        Err(Error::Message { reason: "an earlier pass failed".into() })
+        Err(Error::Task { reason: "an earlier pass failed".into() })
     }
 
     fn setting(&self, basis: &Basis, excluded: &[Direction]) -> Setting {

@@ -75,7 +75,7 @@ pub(super) fn job(
     setting: Setting,
     parameters: &[u8],
 ) -> Result<Box<dyn AnyJob>> {
-    let unknown = || Error::Message { reason: format!("no pass finds {name}") };
+    let unknown = || Error::Task { reason: format!("no pass finds {name}") };
     let (_, read) = PASSES.iter().find(|entry| entry.0 == name).ok_or_else(unknown)?;
     read(recipe, setting, parameters)
 }

@@ -61,7 +61,7 @@ impl Task {
                 group_by = Some(column.clone());
                 Box::new(SumScores { recipe, setting, position, column })
             }
-            (_, None) => return Err(Error::Message { reason: "it has no model".into() }),
+            (_, None) => return Err(Error::Task { reason: "it has no model".into() }),
         };
         Ok(Self(Arc::new(Inner { job, columns, group_by, recipe, key: of_bytes(&body), body })))
     }
@@ -153,7 +153,7 @@ impl Tally {
         let is_own = self.task.0.key == task.0.key;
         is_own
             .then_some(())
-            .ok_or_else(|| Error::Message { reason: "the tally is of another task".into() })
+            .ok_or_else(|| Error::Task { reason: "the tally is of another task".into() })
     }
 }
 
@@ -168,7 +168,7 @@ fn join(mut first: Vec<u8>, second: &[u8]) -> Vec<u8> {
 fn split(joined: &[u8]) -> Result<(&[u8], &[u8])> {
     let both = joined.split_last_chunk();
     both.and_then(|(both, length)| both.split_at_checked(u64::from_le_bytes(*length) as usize))
-        .ok_or_else(|| Error::Message { reason: "the bytes end early".into() })
+        .ok_or_else(|| Error::Task { reason: "the bytes end early".into() })
 }
 
 impl fmt::Debug for Task {

@@ -6,8 +6,7 @@ use foldhash::HashMap;
 
 use super::column::Cells;
 use super::{Census, Column, ColumnType, Factor, MISSING, Origin, Table, TableError, Value};
-use crate::error::{Error, Result, Row};
-use crate::formula::FormulaError;
+use crate::error::{Error, Result};
 
 impl Table {
     /// Names the file that a batch came from, where there are several.
@@ -70,42 +69,6 @@ impl Column {
     pub(crate) fn untyped(&self) -> Option<&Factor> {
         match &self.0 {
             Cells::Text(factor) if factor.untyped => Some(factor),
-            _ => None,
-        }
-    }
-}
-
-impl Error {
-    pub(crate) fn in_file(self, name: &str) -> Self {
-        match self {
-            Self::Table(TableError::Io { .. } | TableError::Changed { .. }) => self,
-            cause => TableError::InFile { name: name.into(), cause: cause.into() }.into(),
-        }
-    }
-
-    /// The number of the row that it is about.
-    pub(crate) fn row_number_mut(&mut self) -> Option<&mut usize> {
-        use TableError::{
-            Identifier, OmittedLevel, OtherType, SimilarLevels, StrayCell, WrongType,
-        };
-        match self {
-            Self::Value { row: Row::Number(row), .. }
-            | Self::Predictor { row: Row::Number(row), .. }
-            | Self::Response { row: Row::Number(row), .. }
-            | Self::Offset { first: Row::Number(row), .. }
-            | Self::Formula(
-                FormulaError::NotFinite { row, .. }
-                | FormulaError::UnseenLevel { row, .. }
-                | FormulaError::NegativeCount { row, .. },
-            )
-            | Self::Table(
-                WrongType { row, .. }
-                | StrayCell { row, .. }
-                | SimilarLevels { row, .. }
-                | Identifier { row, .. }
-                | OmittedLevel { row, .. }
-                | OtherType { row, .. },
-            ) => Some(row),
             _ => None,
         }
     }

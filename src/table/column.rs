@@ -3,32 +3,9 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
-
 use super::cell;
 use super::factor::Factor;
-
-/// What a column holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum ColumnType {
-    /// Numbers.
-    Numeric,
-    /// True or false.
-    Boolean,
-    /// Text, taken as the levels of a factor.
-    Categorical,
-}
-
-impl fmt::Display for ColumnType {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Numeric => "numeric",
-            Self::Boolean => "boolean",
-            Self::Categorical => "categorical",
-        })
-    }
-}
+use crate::column_type::ColumnType;
 
 /// One cell of a table or field of a record.
 #[derive(Clone, Copy, Debug, PartialEq)]

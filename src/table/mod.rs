@@ -10,7 +10,6 @@ mod column;
 #[cfg(feature = "csv")]
 mod csv;
 mod doubt;
-mod error;
 mod factor;
 mod guess;
 mod levels;
@@ -22,15 +21,16 @@ mod packed;
 pub use self::csv::{CsvBatches, CsvOptions};
 pub use cell::DecimalMark;
 pub(crate) use census::{Census, MAX_LEVELS};
-pub use column::{Column, ColumnType, Value};
-pub use error::TableError;
+pub use column::{Column, Value};
 pub(crate) use factor::{Factor, MISSING, first_rows};
 #[cfg(feature = "csv")]
 pub(crate) use {batch::Recoding, guess::Guess};
 
 use std::borrow::Cow;
 
+pub(crate) use crate::column_type::ColumnType;
 use crate::error::Result;
+pub(crate) use crate::error::TableError;
 
 /// Named numeric, boolean and categorical columns of one length, any cell of which may be missing.
 ///

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::TableError;
-use crate::text::printable;
+use crate::text::quoted;
 
 /// Distinct names, found in constant time.
 #[derive(Clone, Debug, Default)]
@@ -72,13 +72,5 @@ pub(crate) fn hint<'a>(name: &str, known: impl Iterator<Item = &'a str> + Clone)
             format!("the choices are {}{more}", listed.join(", "))
         }
         None => "there are none".into(),
-    }
-}
-
-/// A name or a cell as a message shows it.
-pub(crate) fn quoted(text: &str) -> String {
-    match text.char_indices().nth(80) {
-        Some((end, _)) => format!("`{}…`", printable(&text[..end])),
-        None => format!("`{}`", printable(text)),
     }
 }

@@ -1,6 +1,7 @@
 //! What a formula learns, and how new data meet it.
 
-use glmfit::{ColumnType, Encoding, Formula, Gap, Table, Value};
+use glmfit::formula::{Encoding, Gap};
+use glmfit::{ColumnType, Formula, Table, Value};
 
 use crate::{assert_refused, column_names, csv};
 
@@ -74,7 +75,7 @@ fn dropped_rows_are_counted_by_variable() {
     let frame = Formula::new("y ~ . - unused").weights("w").require("id").frame(&table).unwrap();
     assert_eq!((frame.rows(), frame.encoding().column_names()), (&[0, 5][..], &["x".into()][..]));
     let counts = "2 of 6 rows used; missing: 1 in x, 2 in y, 1 in id; 1 of zero weight";
-    assert_eq!(frame.counts().to_string(), counts);
+    assert_eq!(frame.row_counts().to_string(), counts);
     assert_eq!(frame.encoding().frame(&table).unwrap().rows(), frame.rows());
     assert_refused(Formula::new("y ~ unused").frame(&table), &["no rows", "6 in unused"]);
 }

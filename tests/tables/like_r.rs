@@ -1,7 +1,8 @@
 //! Designs against R's `model.matrix`, from tests/r/formulas.R.
 
+use glmfit::formula::Encoding;
 use glmfit::ndarray::Array2;
-use glmfit::{Encoding, Formula, Table};
+use glmfit::{Formula, Table};
 use serde::Deserialize;
 
 use crate::csv;
@@ -81,7 +82,7 @@ fn a_saved_encoding_gives_new_rows_rs_values_by_table_and_by_record() {
         assert!(close(&offset, &case.new_offset.unwrap_or_default()), "{}", case.formula);
 
         for (at, &row) in encoded.rows.iter().enumerate() {
-            let field = |input: &glmfit::Input| new.column(input.name()).unwrap().get(row);
+            let field = |input: &glmfit::formula::Input| new.column(input.name()).unwrap().get(row);
             let record: Vec<_> = encoding.inputs().iter().map(field).collect();
             let mut dense = vec![0.0; matrix.ncols()];
             let got = encoding.encode_record(&record, |column, x| dense[column] += x).unwrap();

@@ -47,7 +47,10 @@ fn exercise(formula: &str) {
             assert_eq!(again.rows(), frame.rows());
             assert_eq!(again.data().x().to_dense().ncols(), frame.encoding().column_names().len());
             let saved = serde_json::to_string(frame.encoding()).unwrap();
-            serde_json::from_str::<glmfit::Encoding>(&saved).unwrap().encode(table).unwrap();
+            serde_json::from_str::<glmfit::formula::Encoding>(&saved)
+                .unwrap()
+                .encode(table)
+                .unwrap();
         }
         Err(error) => assert!(!error.to_string().is_empty()),
     });

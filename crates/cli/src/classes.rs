@@ -3,8 +3,9 @@
 use std::ops::ControlFlow;
 
 use glmfit::classification::ConfusionMatrix;
+use glmfit::formula::RowCounts;
 use glmfit::inference::{Glance, Tidy};
-use glmfit::{ClassBuilder, ClassKind, ClassModel, Link, RowCounts};
+use glmfit::{ClassBuilder, ClassKind, ClassModel, Link};
 use serde::Serialize;
 
 use crate::failure::{Failure, Outcome};

@@ -120,7 +120,7 @@ pub fn run(args: &Args) -> Outcome {
     warnings.iter().for_each(warn);
     let scored = match &args.test.test {
         Some(path) => {
-            format!("{}, {}", printable(&path.to_string_lossy()), model.frame(&table)?.counts())
+            format!("{}, {}", printable(&path.to_string_lossy()), model.frame(&table)?.row_counts())
         }
         None => "the fitted rows".into(),
     };

@@ -58,6 +58,9 @@ impl Failure {
 
 /// The flags that offer a way out. The library's messages do not know them.
 fn hint(error: &Error) -> Option<&'static str> {
+    if let Error::InFile { cause, .. } = error {
+        return hint(cause);
+    }
     if let Error::Separation { .. } = error {
         return Some("--firth gives finite estimates for a response of two classes");
     }
@@ -66,7 +69,6 @@ fn hint(error: &Error) -> Option<&'static str> {
     }
     let Error::Table(error) = error else { return None };
     Some(match error {
-        TableError::InFile { cause, .. } => hint(cause)?,
         TableError::ReadOnce { .. } => {
             "--type COLUMN=numeric or --type COLUMN=categorical does that"
         }

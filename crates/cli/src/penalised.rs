@@ -2,7 +2,8 @@
 
 use std::ops::ControlFlow;
 
-use glmfit::{ElasticNet, Formula, Link, PenalisedFit, RowCounts};
+use glmfit::formula::RowCounts;
+use glmfit::{ElasticNet, Formula, Link, PenalisedFit};
 use serde::Serialize;
 
 use crate::failure::{Failure, Outcome};

@@ -2,7 +2,8 @@
 
 use std::fmt::Display;
 
-use glmfit::{Model, RowCounts};
+use glmfit::Model;
+use glmfit::formula::RowCounts;
 use serde::Serialize;
 
 use crate::failure::Outcome;

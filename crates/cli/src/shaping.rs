@@ -1,7 +1,8 @@
 //! What to do to a table between reading it and fitting to it.
 
+use glmfit::formula::Condition;
 use glmfit::stream::{Spool, Wanted};
-use glmfit::{ColumnType, Condition, Formula, Result, Table};
+use glmfit::{ColumnType, Formula, Result, Table};
 
 use crate::failure::{Failure, Outcome};
 

@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
+use glmfit::formula::Encoding;
 use glmfit::stream::{BatchSource, Files, Wanted};
-use glmfit::{ColumnType, CsvOptions, DecimalMark, Encoding, Table};
+use glmfit::{ColumnType, CsvOptions, DecimalMark, Table};
 use same_file::Handle;
 
 use crate::failure::{Failure, Outcome};

@@ -6,7 +6,8 @@ use crate::formula::program::STACK_DEPTH;
 use crate::formula::syntax::{Argument, Expr, Kind};
 use crate::formula::{Formula, FormulaError};
 use crate::table::cell;
-use crate::table::names::{hint, quoted};
+use crate::table::names::hint;
+use crate::text::quoted;
 
 /// A call to a function.
 #[derive(Clone, Copy)]

@@ -10,8 +10,9 @@ use crate::formula::levels::{Level, Levels};
 use crate::formula::program::{Program, Step};
 use crate::formula::syntax::{Expr, Kind};
 use crate::formula::{Formula, FormulaError};
-use crate::table::names::{hint, quoted};
+use crate::table::names::hint;
 use crate::table::{ColumnType, cell};
+use crate::text::quoted;
 
 impl Compiler<'_> {
     /// As `compile`, but a column of codes such as `01` keeps its spelling.

@@ -5,7 +5,8 @@ use super::{Categories, Compiler, Type, Typed};
 use crate::error::Result;
 use crate::formula::program::{Binary, Step, Unary};
 use crate::formula::syntax::{Argument, Expr};
-use crate::table::names::{hint, quoted};
+use crate::table::names::hint;
+use crate::text::quoted;
 
 const ELEMENTWISE: [(&str, Unary); 10] = [
     ("log2", Unary::Log2),

@@ -20,8 +20,8 @@ use super::syntax::{Expr, Kind};
 use super::variable::{Shape, Variable};
 use super::{FormulaError, Place};
 use crate::error::{Error, Result};
-use crate::table::names::quoted;
 use crate::table::{Census, ColumnType, Table, TableError};
+use crate::text::quoted;
 
 /// A program, and the meaning of its value.
 pub(super) struct Typed {

@@ -4,7 +4,8 @@ use rand::{Rng, SeedableRng};
 use serde_json::Value;
 
 use super::{Answer, Question};
-use crate::{Encoding, Formula, Result, RowCounts, Table};
+use crate::formula::{Encoding, RowCounts};
+use crate::{Formula, Result, Table};
 
 /// Sorted by `g`. The level `gone` is only in rows that miss `z`, and `late` starts out missing.
 fn rows(range: std::ops::Range<usize>) -> Table {
@@ -83,7 +84,7 @@ fn batches_teach_what_the_whole_table_does_in_few_rounds() {
         let (encoding, counts) = learnt.unwrap();
         let [a, b] = [&encoding, frame.encoding()].map(|e| serde_json::to_value(e).unwrap());
         assert!(is_close(&a, &b), "{a}\n{b}");
-        assert_eq!(&counts, frame.counts());
+        assert_eq!(&counts, frame.row_counts());
         assert!(rounds <= most_rounds, "{} took {rounds} rounds", formula.text());
     }
 }

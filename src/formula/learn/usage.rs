@@ -14,8 +14,9 @@ use crate::formula::levels::{Level, Levels, UNSEEN, bits};
 use crate::formula::program::{Real, text_key};
 use crate::formula::variable::{Evaluated, Shape, Variable};
 use crate::formula::{Formula, FormulaError, Gap, RowCounts};
-use crate::table::names::{hint, quoted};
+use crate::table::names::hint;
 use crate::table::{ColumnType, MAX_LEVELS, Table, TableError, cell, first_rows};
+use crate::text::quoted;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Usage {

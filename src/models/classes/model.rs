@@ -72,7 +72,7 @@ impl ClassBuilder {
         let options = self.clone().labels(levels).intercept(encoding.has_intercept());
         let fit = (options.fit_data(frame.data()))
             .map_err(|error| error.map_row(|index| frame.source_row(index)))?;
-        Ok(ClassModel { fit, encoding, counts: frame.counts().clone() })
+        Ok(ClassModel { fit, encoding, counts: frame.row_counts().clone() })
     }
 }
 

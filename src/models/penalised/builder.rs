@@ -130,7 +130,7 @@ impl ElasticNet {
         Self { shared: self.shared.observer(observer), ..self }
     }
 
-    /// Fits [`Data`](crate::Data) or a [`Frame`](crate::Frame) at one penalty λ.
+    /// Fits [`Data`](crate::Data) or a [`Frame`](crate::formula::Frame) at one penalty λ.
     pub fn fit<'a>(&self, rows: impl Into<Training<'a>>, lambda: f64) -> Result<PenalisedFit> {
         self.path(rows, &Penalties::Given(vec![lambda]))?.fit(0)
     }
@@ -151,7 +151,7 @@ impl ElasticNet {
         &self,
         formula: impl Into<Formula>,
         table: &'t Table,
-    ) -> Result<crate::Frame<'t>> {
+    ) -> Result<crate::formula::Frame<'t>> {
         let formula = formula.into();
         let formula = if self.is_multinomial { formula.categorical_response() } else { formula };
         if self.shared.intercept { formula } else { formula.without_intercept() }.frame(table)
@@ -206,7 +206,8 @@ impl ElasticNet {
         let columns: Vec<_> = (1..=data.x.ncols()).map(|column| data.name(column)).collect();
         let treatments = self.treatments(rows, &columns)?;
         let run = |response: Response, outcome, nobs| {
-            let learnt = frame.map(|frame| (Arc::clone(frame.encoding()), frame.counts().clone()));
+            let learnt =
+                frame.map(|frame| (Arc::clone(frame.encoding()), frame.row_counts().clone()));
             let has_offset = data.offset.is_some();
             let description =
                 Description { outcome, columns, has_intercept, has_offset, l1_ratio, nobs, learnt };

@@ -155,7 +155,7 @@ impl CsvOptions {
     ///
     /// A column with a [type](Self::column_type) has it in every batch; any other is typed batch by
     /// batch. Each batch has the levels that occur in it, and numbers its rows from the top of the
-    /// file. An [`Encoding`](crate::Encoding) matches levels by name, so it codes all batches alike.
+    /// file. An [`Encoding`](crate::formula::Encoding) matches levels by name, so it codes all batches alike.
     /// Text with no rows gives one empty batch.
     pub fn batches<R: Read>(&self, reader: R) -> Result<CsvBatches<R>> {
         let totals = (self.untyped && !self.keep_total_row).then(Totals::default);

@@ -1,6 +1,18 @@
 //! Everything that can go wrong.
 
+#[cfg(feature = "csv")]
+mod batches;
+mod formula;
+#[cfg(feature = "json")]
+mod saved;
+mod table;
+
 use std::fmt;
+
+pub use formula::{FormulaError, Place};
+#[cfg(feature = "json")]
+pub use saved::SavedError;
+pub use table::TableError;
 
 use crate::text::{counted, list, number, printable};
 use crate::trace::{Iterate, Stop};
@@ -33,16 +45,20 @@ impl fmt::Display for Row {
 pub enum Error {
     /// A table could not be read, changed or used.
     #[error(transparent)]
-    Table(#[from] crate::table::TableError),
+    Table(#[from] TableError),
 
     /// A formula could not be read or applied.
     #[error(transparent)]
-    Formula(#[from] crate::formula::FormulaError),
+    Formula(#[from] FormulaError),
 
     /// A model could not be saved or loaded.
     #[cfg(feature = "json")]
     #[error(transparent)]
-    Saved(#[from] crate::saved::SavedError),
+    Saved(#[from] SavedError),
+
+    /// Something is wrong in one of several files.
+    #[error("in {}: {cause}", printable(name))]
+    InFile { name: String, cause: Box<Error> },
 
     /// Two inputs disagree about a size.
     #[error("{what}: found {found} entries, but expected {expected}, one for each {each}")]
@@ -185,7 +201,7 @@ pub enum Error {
 
     /// The bytes of a [`Task`](crate::stream::Task) or a tally cannot be used.
     #[error("a task or its tally cannot be used: {reason}")]
-    Message { reason: String },
+    Task { reason: String },
 
     /// Whatever holds the [`Parts`](crate::stream::Parts) failed.
     #[error(transparent)]

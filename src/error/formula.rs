@@ -3,10 +3,10 @@
 use std::fmt;
 use std::ops::Range;
 
-use super::RowCounts;
-use crate::error::Error;
-use crate::table::names::quoted;
-use crate::text::printable;
+use crate::column_type::ColumnType;
+use crate::row_counts::RowCounts;
+use crate::text::quoted;
+use crate::text::{printable, quoted};
 
 /// A stretch of a formula. It displays as the formula with a mark beneath.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -14,11 +14,11 @@ pub struct Place {
     text: String,
     span: Range<usize>,
     /// What a message calls the text.
-    subject: &'static str,
+    pub(crate) subject: &'static str,
 }
 
 impl Place {
-    pub(super) fn new(text: &str, span: &Range<usize>) -> Self {
+    pub(crate) fn new(text: &str, span: &Range<usize>) -> Self {
         Self { text: text.into(), span: span.clone(), subject: "formula" }
     }
 
@@ -116,28 +116,5 @@ pub enum FormulaError {
 
     /// A field of a record is not of its input's type.
     #[error("{} must be {expected}, but is {}", quoted(input), quoted(value))]
-    WrongType { input: String, value: String, expected: crate::ColumnType },
-}
-
-impl FormulaError {
-    pub(super) fn syntax(text: &str, span: &Range<usize>, reason: impl Into<String>) -> Error {
-        Self::Syntax { reason: reason.into(), place: Place::new(text, span) }.into()
-    }
-
-    pub(super) fn invalid(text: &str, span: &Range<usize>, reason: impl Into<String>) -> Error {
-        Self::Invalid { reason: reason.into(), place: Place::new(text, span) }.into()
-    }
-
-    /// The same error, for text that is a condition and not a formula.
-    pub(super) fn in_condition(mut error: Error) -> Error {
-        if let Error::Formula(Self::Syntax { place, .. } | Self::Invalid { place, .. }) = &mut error
-        {
-            place.subject = "condition";
-        }
-        error
-    }
-
-    pub(super) fn check_size(what: &'static str, asked: u128, limit: usize) -> Result<(), Self> {
-        if asked > limit as u128 { Err(Self::TooLarge { what, asked, limit }) } else { Ok(()) }
-    }
+    WrongType { input: String, value: String, expected: ColumnType },
 }

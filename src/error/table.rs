@@ -1,8 +1,8 @@
 //! What can go wrong with a table.
 
-use super::ColumnType;
-use super::names::quoted;
-use crate::text::counted;
+use crate::column_type::ColumnType;
+use crate::text::quoted;
+use crate::text::{counted, printable, quoted};
 
 /// Why a table could not be read, changed or used. Rows count from 1 below the header.
 #[derive(Debug, thiserror::Error)]
@@ -13,12 +13,8 @@ pub enum TableError {
     #[error("cannot read {}: {cause}", quoted(name))]
     Io { name: String, cause: std::io::Error },
 
-    /// Something is wrong in one of several files.
-    #[error("in {}: {cause}", crate::text::printable(name))]
-    InFile { name: String, cause: Box<crate::Error> },
-
     /// A file or folder was written to after it was opened.
-    #[error("{} changed while it was being read", crate::text::printable(name))]
+    #[error("{} changed while it was being read", printable(name))]
     Changed { name: String },
 
     /// A batch has other columns than the first.

@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use crate::error::{Error, Result};
 use crate::text::printable;
 
 /// Why a model could not be saved or loaded.
@@ -55,13 +54,4 @@ fn brief(text: &str) -> String {
         ..=400 => letters.iter().collect(),
         len => letters[..200].iter().chain(&['…']).chain(&letters[len - 200..]).collect(),
     }
-}
-
-pub(super) fn damaged(reason: impl ToString) -> Error {
-    SavedError::Damaged { reason: reason.to_string() }.into()
-}
-
-/// Fails, as a damaged file, unless something `holds`.
-pub(super) fn ensure(holds: bool, otherwise: &str) -> Result<()> {
-    if holds { Ok(()) } else { Err(damaged(otherwise)) }
 }
