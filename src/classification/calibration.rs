@@ -5,8 +5,8 @@ use std::fmt;
 use serde::Serialize;
 
 use super::Forecasts;
+use super::confusion::count;
 use super::forecasts::Group;
-use super::report::count;
 use crate::distribution::normal;
 use crate::error::{Error, Result};
 

@@ -108,7 +108,7 @@ impl fmt::Display for ConfusionMatrix {
         let mut lines = vec![vec!["actual \\ predicted".to_owned()]];
         lines[0].extend(self.labels.iter().cloned());
         for (label, counts) in self.labels.iter().zip(self.counts.rows()) {
-            let counts = counts.iter().map(|&count| super::report::count(count));
+            let counts = counts.iter().map(|&count| self::count(count));
             lines.push(std::iter::once(label.clone()).chain(counts).collect());
         }
         crate::text::write_table(f, &lines)
@@ -121,4 +121,10 @@ pub(super) fn check_weight(row: usize, value: f64) -> Result<()> {
     }
     let expected = "finite and not negative";
     Err(Error::Value { what: "the weight", row: Row::Index(row), value, expected })
+}
+
+/// A total of weights, without decimals if it is whole but for rounding.
+pub(super) fn count(total: f64) -> String {
+    let is_whole = (total - total.round()).abs() <= 1e-9 * total;
+    if is_whole { format!("{total:.0}") } else { format!("{total:.4}") }
 }

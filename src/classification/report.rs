@@ -72,9 +72,3 @@ impl fmt::Display for Report {
         crate::text::write_table(f, &lines)
     }
 }
-
-/// A total of weights, without decimals if it is whole but for rounding.
-pub(super) fn count(total: f64) -> String {
-    let is_whole = (total - total.round()).abs() <= 1e-9 * total;
-    if is_whole { format!("{total:.0}") } else { format!("{total:.4}") }
-}

@@ -5,7 +5,6 @@ use std::ops::Range;
 
 use crate::column_type::ColumnType;
 use crate::row_counts::RowCounts;
-use crate::text::quoted;
 use crate::text::{printable, quoted};
 
 /// A stretch of a formula. It displays as the formula with a mark beneath.

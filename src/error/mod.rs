@@ -287,6 +287,10 @@ impl Error {
         self
     }
 
+    pub(crate) fn combination(first: impl Into<String>, second: impl Into<String>) -> Self {
+        Self::Combination { first: first.into(), second: second.into() }
+    }
+
     pub(crate) fn check_option(
         is_valid: bool,
         what: &'static str,

@@ -1,7 +1,6 @@
 //! What can go wrong with a table.
 
 use crate::column_type::ColumnType;
-use crate::text::quoted;
 use crate::text::{counted, printable, quoted};
 
 /// Why a table could not be read, changed or used. Rows count from 1 below the header.

@@ -38,7 +38,7 @@ impl Covariance {
     /// clusters are. `instead` says how to ask.
     pub(crate) fn check_unclustered(self, instead: &str) -> Result<()> {
         let Self::Clustered { .. } = self else { return Ok(()) };
-        Err(Error::Combination { first: "a clustered covariance".into(), second: instead.into() })
+        Err(Error::combination("a clustered covariance", instead))
     }
 }
 

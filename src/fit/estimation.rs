@@ -23,7 +23,7 @@ impl Method {
             Self::Theta => "an estimated θ",
             Self::Firth { .. } => "Firth's method",
         };
-        Err(Error::Combination { first: what.into(), second: second.into() })
+        Err(Error::combination(what, second))
     }
 }
 

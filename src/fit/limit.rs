@@ -3,14 +3,14 @@
 use super::aliasing::Alias;
 use super::cone::Cone;
 use super::escape::{Project, Signs};
-use super::optimum::Search;
 use crate::error::{Error, Result};
 use crate::linalg::SparseVector;
-use crate::objective::{Direction, Frame};
+use crate::objective::{Direction, Frame, Likelihood, Rows};
 
 /// The rows that the directions carry away, each with the sign of its end, within the span of `along`.
 fn carried(
-    search: &Search,
+    likelihood: &Likelihood,
+    rows: Rows,
     frame: &Frame,
     directions: &[Direction],
     along: &[Alias],
@@ -19,13 +19,14 @@ fn carried(
     let by_slot =
         |raw: &Direction| Direction { coefficients: basis.raw_by_slot(&raw.coefficients), ..*raw };
     let signs = Signs::Carried(directions.iter().map(by_slot).collect());
-    Project::cone(search.likelihood, search.rows, basis, along, signs)?.ok_or_else(Project::refusal)
+    Project::cone(likelihood, rows, basis, along, signs)?.ok_or_else(Project::refusal)
 }
 
 /// The limit of each raw coefficient that the remaining rows leave `open`: ±∞ if every
 /// separating direction takes it the same way, and NaN if not.
 pub(super) fn limits(
-    search: &Search,
+    likelihood: &Likelihood,
+    rows: Rows,
     frame: &Frame,
     directions: &[Direction],
     open: &[Alias],
@@ -35,7 +36,11 @@ pub(super) fn limits(
         let scale = frame.basis.scale(alias.column);
         alias.raw.iter().for_each(|&(column, value)| changes[column].push((index, scale * value)));
     }
-    let cone = if open.len() > 1 { Some(carried(search, frame, directions, open)?) } else { None };
+    let cone = if open.len() > 1 {
+        Some(carried(likelihood, rows, frame, directions, open)?)
+    } else {
+        None
+    };
     let limit = |(column, change): (usize, SparseVector)| {
         let sign = directions
             .iter()
@@ -59,7 +64,8 @@ pub(super) fn limits(
 /// The error for directions that carry every row away. Where the problem is small enough, it
 /// names a set of columns that separate and of which none can be spared.
 pub(super) fn complete_separation(
-    search: &Search,
+    likelihood: &Likelihood,
+    rows: Rows,
     frame: &Frame,
     directions: &[Direction],
 ) -> Result<Error> {
@@ -67,15 +73,20 @@ pub(super) fn complete_separation(
         column > 0 && directions.iter().any(|direction| direction.coefficients[column] != 0.0)
     };
     let mut needed: Vec<usize> = frame.columns.iter().filter(is_used).copied().collect();
-    if frame.dimension() <= 40 && frame.dimension() * search.rows.nrows() <= 1_000_000 {
+    if frame.dimension() <= 40 && frame.dimension() * rows.nrows() <= 1_000_000 {
         let own = |&column: &usize| Alias {
             column,
             null: vec![(column, 1.0)],
             raw: Vec::new(),
             rounding: 0.0,
         };
-        let cone =
-            carried(search, frame, directions, &frame.columns.iter().map(own).collect::<Vec<_>>())?;
+        let cone = carried(
+            likelihood,
+            rows,
+            frame,
+            directions,
+            &frame.columns.iter().map(own).collect::<Vec<_>>(),
+        )?;
         let known = frame.basis.encode(directions[0].coefficients.clone());
         let known: Vec<_> = frame.columns.iter().map(|&column| known[column]).collect();
         let slopes = usize::from(frame.has_intercept())..frame.dimension();
@@ -84,6 +95,6 @@ pub(super) fn complete_separation(
         needed = slopes.filter_map(|(&column, is_needed)| is_needed.then_some(column)).collect();
     }
     Ok(Error::Separation {
-        columns: needed.into_iter().map(|column| search.rows.data.name(column)).collect(),
+        columns: needed.into_iter().map(|column| rows.data.name(column)).collect(),
     })
 }

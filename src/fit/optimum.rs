@@ -235,7 +235,12 @@ impl<'a> Search<'a> {
                     let whole = whole.get_or_insert_with(|| frame.clone());
                     directions.push(separated.direction);
                     if separated.is_complete {
-                        return Err(complete_separation(self, whole, &directions)?);
+                        return Err(complete_separation(
+                            self.likelihood,
+                            self.rows,
+                            whole,
+                            &directions,
+                        )?);
                     }
                     separated_rows += separated.rows;
                     limit_deviance += separated.deviance;
@@ -254,7 +259,7 @@ impl<'a> Search<'a> {
                         rank: frame.dimension() + open.len(),
                         aliases,
                         limits: whole.map_or(Ok(Vec::new()), |whole| {
-                            limits(self, &whole, &directions, &open)
+                            limits(self.likelihood, self.rows, &whole, &directions, &open)
                         })?,
                         directions,
                         separated_rows,

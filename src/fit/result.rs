@@ -8,7 +8,7 @@ use super::covariance::Covariance;
 use super::criteria::{aic, bic};
 use super::estimation::Estimation;
 use super::optimum::{Optimum, Search};
-use super::predict::Predictor;
+use super::predictor::Predictor;
 use super::warning::Warning;
 use crate::distribution::student;
 use crate::error::{Error, Result};

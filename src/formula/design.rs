@@ -9,7 +9,7 @@ use super::Gap;
 use super::encoding::{Encoding, Part, Term};
 use super::frame::evaluate;
 use super::input::{Columns, Input};
-use super::variable::{Evaluated, Fault, Shape, Variable};
+use super::variable::{Evaluated, Fault, Shape, Variable, sum_of};
 use crate::design::Design;
 use crate::error::Result;
 use crate::table::Table;
@@ -193,11 +193,4 @@ impl<'t> Cells<'t> {
         }
         Self { codes: self.codes, shifts }
     }
-}
-
-pub(super) fn sum_of(offsets: Vec<Evaluated<'_>>) -> Option<Cow<'_, [f64]>> {
-    let add = |a: Cow<'_, [f64]>, b: Cow<'_, [f64]>| {
-        a.iter().zip(&*b).map(|(a, b)| a + b).collect::<Vec<_>>()
-    };
-    offsets.into_iter().map(Evaluated::into_numbers).reduce(|a, b| add(a, b).into())
 }

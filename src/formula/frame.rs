@@ -5,12 +5,11 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::design::sum_of;
 use super::input::{Columns, ROWS_A_TASK};
-use super::variable::{Evaluated, Fault, Variable};
+use super::variable::{Evaluated, Fault, Variable, sum_of};
 use super::{Encoding, FormulaError, Gap};
 use crate::data::{Data, Values};
-use crate::error::{Result, Row};
+use crate::error::{Error, Result, Row};
 use crate::row_counts::RowCounts;
 use crate::table::Table;
 
@@ -203,6 +202,11 @@ impl<'t> Frame<'t> {
     /// The table that the rows came from.
     pub fn table(&self) -> &'t Table {
         self.table
+    }
+
+    /// Restates an error about a row of the data as one about its row of the table.
+    pub(crate) fn locate(&self, error: Error) -> Error {
+        error.map_row(|index| self.source_row(index))
     }
 
     /// The row of the table's source that a row of the data came from.

@@ -124,3 +124,10 @@ impl<'t> Evaluated<'t> {
         }
     }
 }
+
+pub(super) fn sum_of(offsets: Vec<Evaluated<'_>>) -> Option<Cow<'_, [f64]>> {
+    let add = |a: Cow<'_, [f64]>, b: Cow<'_, [f64]>| {
+        a.iter().zip(&*b).map(|(a, b)| a + b).collect::<Vec<_>>()
+    };
+    offsets.into_iter().map(Evaluated::into_numbers).reduce(|a, b| add(a, b).into())
+}

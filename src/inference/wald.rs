@@ -165,10 +165,7 @@ impl FitResult {
 
     /// The root of the covariance, without which there is no `method`.
     pub(super) fn needed_root(&self, method: &str) -> Result<&Array2<f64>> {
-        self.root.as_ref().ok_or_else(|| Error::Combination {
-            first: method.into(),
-            second: "a fit that has no covariance".into(),
-        })
+        self.root.as_ref().ok_or_else(|| Error::combination(method, "a fit that has no covariance"))
     }
 }
 

@@ -23,7 +23,7 @@ impl Model {
         work: impl FnOnce(&Frame) -> Result<T>,
     ) -> Result<T> {
         let frame = self.frame(table)?;
-        work(&frame).map_err(|error| error.map_row(|index| frame.source_row(index)))
+        work(&frame).map_err(|error| frame.locate(error))
     }
 
     fn with_fit(&self, fit: FitResult) -> Self {

@@ -66,7 +66,7 @@ impl Model {
 /// Each row's share of the whole weight.
 fn shares(data: &Data) -> Array1<f64> {
     let mut weights = Array1::ones(data.nrows());
-    for values in [&data.weights, &data.trials, &data.frequencies].into_iter().flatten() {
+    for values in data.weights_of_any_kind() {
         weights *= &values.0;
     }
     let total = weights.sum();

@@ -58,7 +58,7 @@ impl GlmBuilder {
         let encoding = Arc::clone(frame.encoding());
         check_response(&encoding, &self.family)?;
         let fit = (self.clone().intercept(encoding.has_intercept()).fit_data(frame.data()))
-            .map_err(|error| error.map_row(|index| frame.source_row(index)))?;
+            .map_err(|error| frame.locate(error))?;
         Ok(Model { fit, encoding, counts: frame.row_counts().clone(), rows: frame.rows().to_vec() })
     }
 }
@@ -118,14 +118,14 @@ impl Model {
 
     /// The lines above the summary table: the formula, the event, the weights and the rows.
     pub fn heading(&self) -> String {
-        heading(&self.encoding, &self.counts)
+        heading(&self.encoding, &self.counts, true)
     }
 }
 
 /// What any kind of model fitted through a formula says about it, one line for each fact.
-pub(crate) fn heading(encoding: &Encoding, counts: &RowCounts) -> String {
+pub(crate) fn heading(encoding: &Encoding, counts: &RowCounts, has_event: bool) -> String {
     let event = match encoding.response_levels() {
-        Some([other, event]) => {
+        Some([other, event]) if has_event => {
             Some(format!("{} is {event}, against {other}", encoding.response_label()))
         }
         _ => None,

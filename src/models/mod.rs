@@ -2,7 +2,7 @@
 
 pub(crate) mod classes;
 mod firth;
-pub(crate) mod multinomial;
+mod multinomial;
 mod negative_binomial;
 mod ordinal;
 pub mod penalised;

@@ -9,13 +9,13 @@
 
 use ndarray::Array2;
 
-use super::classes::{Derivatives, Problem, Scores};
-use crate::design::{Gram, Panel};
+use super::classes::{Cuts, Derivatives, Problem, Scores};
+use crate::design::Gram;
 use crate::error::Result;
 use crate::linalg::add_scaled;
 use crate::link::{Link, LinkFunction, Means};
 use crate::objective::{Block, Cost, Scratch};
-use crate::simd::{Buffer, Lane, vectorised};
+use crate::simd::{Lane, vectorised};
 
 /// The state of a pass. Vectors over columns are by slot, and those over cut points start at 1.
 struct Sums {
@@ -33,7 +33,7 @@ struct Sums {
 pub(super) fn pass(problem: &Problem, scores: &Scores, with_hessian: bool) -> Result<Derivatives> {
     let Problem { frame, layout, .. } = *problem;
     let (basis, count) = (&frame.basis, layout.classes);
-    let cuts = Cuts::new(scores);
+    let cuts = Cuts::new(&scores.finite, &scores.directions);
     let new = || Sums {
         value: 0.0,
         shared: vec![0.0; basis.slots()],
@@ -126,90 +126,6 @@ impl Sums {
         self.gram.iter_mut().zip(other.gram).for_each(|(gram, other)| gram.merge(&other));
         let crosses = self.crosses.iter_mut().zip(other.crosses);
         crosses.for_each(|(cross, other)| add_scaled(cross, 1.0, &other));
-    }
-}
-
-/// Ordinal scores, by slot, split into what they share and their cut points: first the finite
-/// part, and then the separating direction if there is one.
-pub(super) struct Cuts {
-    parts: Vec<Part>,
-    threshold: f64,
-}
-
-struct Part {
-    shared: Vec<f64>,
-    /// From −∞ to +∞, so that class k lies between entries k and k + 1.
-    points: Vec<f64>,
-}
-
-impl Part {
-    fn new<'a>(scores: impl Iterator<Item = &'a Vec<f64>>) -> Option<Self> {
-        let mut scores = scores.skip(1).peekable();
-        let mut shared = (*scores.peek()?).clone();
-        shared[0] = 0.0;
-        let inner = scores.map(|score| score[0]);
-        let points = [f64::NEG_INFINITY].into_iter().chain(inner).chain([f64::INFINITY]).collect();
-        Some(Self { shared, points })
-    }
-}
-
-impl Cuts {
-    pub fn new(scores: &Scores) -> Self {
-        let direction = scores.directions.iter().map(|direction| &direction.coefficients);
-        Self {
-            parts: Part::new(scores.finite.iter())
-                .into_iter()
-                .chain(Part::new(direction))
-                .collect(),
-            threshold: scores.directions.first().map_or(0.0, |direction| direction.threshold),
-        }
-    }
-
-    /// What all the scores share in each row: −η, and its change along the direction.
-    fn along(&self, x: &Panel, offset: &[f64]) -> [Buffer; 2] {
-        let mut sums: [Buffer; 2] = Default::default();
-        sums.iter_mut().zip(&self.parts).for_each(|(sum, part)| *sum = x.product(&part.shared));
-        add_scaled(&mut sums[0], -1.0, offset);
-        sums
-    }
-
-    /// ζ′ − η and η − ζ, if each row were of the class given.
-    fn margins(&self, [shared, change]: &[Buffer; 2], classes: &[f64]) -> [Buffer; 2] {
-        [(1, 1.0), (0, -1.0)].map(|(step, sign)| {
-            let point = |part: &Part, class: f64| part.points[class as usize + step];
-            let mut margins = shared.clone();
-            for (margin, &class) in margins.iter_mut().zip(classes) {
-                *margin = sign * (point(&self.parts[0], class) + *margin);
-            }
-            for ((margin, &class), change) in margins.iter_mut().zip(classes).zip(&**change) {
-                let change = sign * (point(&self.parts[1], class) + change);
-                if change.abs() > self.threshold && !margin.is_nan() {
-                    *margin = change * f64::INFINITY;
-                }
-            }
-            margins
-        })
-    }
-
-    /// ζ′ − ζ for a class.
-    fn gap(&self, class: usize) -> f64 {
-        let width = |part: &Part| part.points[class + 1] - part.points[class];
-        let is_parting = self.parts.get(1).is_some_and(|part| width(part) > self.threshold);
-        if is_parting { f64::INFINITY } else { width(&self.parts[0]) }
-    }
-
-    /// Sets each class's probabilities.
-    pub fn probabilities(&self, x: &Panel, offset: &[f64], out: &mut [Buffer]) {
-        let (along, mut classes) = (self.along(x, offset), Buffer::default());
-        let mut tail = Means::default();
-        for (class, out) in out.iter_mut().enumerate() {
-            classes.resize(x.len()).fill(class as f64);
-            out.resize(x.len()).fill(-(-self.gap(class)).exp_m1());
-            for margin in self.margins(&along, &classes) {
-                Link::Logit.evaluate(&margin, &mut tail);
-                out.iter_mut().zip(&*tail.mean.value).for_each(|(out, factor)| *out *= factor);
-            }
-        }
     }
 }
 

@@ -11,8 +11,7 @@ use super::variable::extent;
 use super::{Picture, Plots};
 use crate::error::{Error, Result};
 use crate::inference::prediction::PredictOptions;
-use crate::text::percent;
-use crate::text::quoted;
+use crate::text::{percent, quoted};
 
 const STEPS: usize = 301;
 const MAX_LEVELS: usize = 60;

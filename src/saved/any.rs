@@ -6,12 +6,15 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use super::file::{self, AnyKind};
-use super::{Kind, atomic};
+use super::atomic;
+use super::file::{self, AnyKind, Kind, Learnt};
 use crate::error::{Error, Result, SavedError};
+use crate::fit::FitResult;
 use crate::formula::{Encoding, Input, RowCounts};
 use crate::inference::prediction::{PredictOptions, Predictions, Score};
 use crate::model::{predict_fields, predict_record, predict_table};
+use crate::models::classes::ClassFit;
+use crate::models::penalised::PenalisedFit;
 use crate::table::{Table, Value};
 
 /// A model of any kind, fitted to arrays or through a formula, as a service sees it.
@@ -44,17 +47,20 @@ pub struct SavedModel {
     plain: Arc<OnceLock<Encoding>>,
 }
 
-/// What a model keeps of its formula and its table.
-#[derive(Clone, Debug)]
-pub(super) struct Learnt {
-    pub encoding: Arc<Encoding>,
-    pub counts: RowCounts,
-}
-
 impl SavedModel {
     /// Reads a model of any kind. Every length and index in it is checked.
     pub fn from_json(json: &str) -> Result<Self> {
-        file::read_any(json)
+        match file::read_kind(json)?.as_str() {
+            FitResult::NAME => Self::of_kind::<FitResult>(json),
+            ClassFit::NAME => Self::of_kind::<ClassFit>(json),
+            PenalisedFit::NAME => Self::of_kind::<PenalisedFit>(json),
+            kind => Err(SavedError::UnknownKind { kind: kind.into() }.into()),
+        }
+    }
+
+    fn of_kind<K: Kind>(json: &str) -> Result<Self> {
+        let (fit, formula) = file::read::<K>(json)?;
+        Ok(Self { formula, ..Self::of_arrays(fit) })
     }
 
     /// As [`from_json`](Self::from_json), reading to the end of `reader`.

@@ -3,10 +3,11 @@
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
-use super::any::{Learnt, SavedModel};
+use super::any::SavedModel;
 use super::damage::ensure;
+use super::file::{Kind, Learnt};
 use super::parts::{Alias, Coefficient, Real};
-use super::{Kind, saveable};
+use super::saveable;
 use crate::error::Result;
 use crate::fit::Warning;
 use crate::models::classes::Scores;

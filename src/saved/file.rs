@@ -4,11 +4,11 @@ use std::any::Any;
 use std::fmt::Debug;
 use std::sync::Arc;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::any::{Learnt, SavedModel};
 use super::damage::{damaged, ensure};
-use super::{KINDS, Kind, layout};
+use super::layout;
 use crate::error::{Result, SavedError};
 use crate::formula::{Encoding, RowCounts};
 use crate::inference::prediction::Scorer;
@@ -35,6 +35,27 @@ struct File<Body> {
     #[serde(skip_serializing_if = "Option::is_none")]
     rows: Option<RowCounts>,
     model: Body,
+}
+
+/// A fit to arrays that can be saved.
+pub(super) trait Kind: Scorer + Clone + Debug + Send + Sync + 'static {
+    /// The file's `kind`.
+    const NAME: &'static str;
+    /// The file's `model`.
+    type Body: Serialize + DeserializeOwned;
+
+    fn body(&self) -> Result<Self::Body>;
+
+    fn restore(body: Self::Body) -> Result<Self>;
+
+    fn drop_covariance(&mut self);
+}
+
+/// What a model keeps of its formula and its table.
+#[derive(Clone, Debug)]
+pub(super) struct Learnt {
+    pub encoding: Arc<Encoding>,
+    pub counts: RowCounts,
 }
 
 /// A [`Kind`] whose type has been forgotten.
@@ -76,13 +97,12 @@ pub(super) fn may_be_model(start: &[u8]) -> bool {
     start.trim_ascii_start().first().is_none_or(|&first| first == b'{')
 }
 
-/// The header is read alone, so that a newer file is reported as newer and not as damaged.
-pub(super) fn read_any(json: &str) -> Result<SavedModel> {
+/// The file's kind. The header is read alone, so that a newer file is not reported as damaged.
+pub(super) fn read_kind(json: &str) -> Result<String> {
     if !may_be_model(json.as_bytes()) {
         return Err(SavedError::NotAModel.into());
     }
-    let json = json.trim_start_matches('\u{feff}');
-    let header: Header = serde_json::from_str(json).map_err(damaged)?;
+    let header: Header = parse(json)?;
     if header.format.is_none_or(|format| format != FORMAT) {
         return Err(SavedError::NotAModel.into());
     }
@@ -92,18 +112,18 @@ pub(super) fn read_any(json: &str) -> Result<SavedModel> {
         Some(version) => return Err(SavedError::Newer { version, newest: VERSION }.into()),
     }
     let kind = header.kind.as_ref().and_then(|kind| kind.as_str());
-    let kind = kind.ok_or_else(|| damaged("`kind` must be text"))?;
-    match KINDS.iter().find(|(name, _)| *name == kind) {
-        Some((_, read)) => read(json),
-        None => Err(SavedError::UnknownKind { kind: kind.into() }.into()),
-    }
+    kind.map(Into::into).ok_or_else(|| damaged("`kind` must be text"))
 }
 
-pub(super) fn read<K: Kind>(json: &str) -> Result<SavedModel> {
-    let file: File<K::Body> = serde_json::from_str(json).map_err(damaged)?;
+fn parse<T: DeserializeOwned>(json: &str) -> Result<T> {
+    serde_json::from_str(json.trim_start_matches('\u{feff}')).map_err(damaged)
+}
+
+pub(super) fn read<K: Kind>(json: &str) -> Result<(K, Option<Learnt>)> {
+    let file: File<K::Body> = parse(json)?;
     let fit = K::restore(file.model)?;
     match (file.encoding, file.rows) {
-        (None, None) => Ok(SavedModel::of_arrays(fit)),
+        (None, None) => Ok((fit, None)),
         (Some(encoding), Some(counts)) => {
             ensure(
                 encoding.column_names() == fit.columns(),
@@ -113,7 +133,7 @@ pub(super) fn read<K: Kind>(json: &str) -> Result<SavedModel> {
                 encoding.has_offset() == fit.has_offset(),
                 "the model and its encoding disagree about the offset",
             )?;
-            Ok(SavedModel::of_formula(fit, &encoding, &counts))
+            Ok((fit, Some(Learnt { encoding, counts })))
         }
         _ => Err(damaged("`encoding` and `rows` must come together")),
     }

@@ -4,11 +4,12 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
-use super::any::{Learnt, SavedModel};
+use super::any::SavedModel;
 use super::damage::ensure;
+use super::file::{Kind, Learnt};
 use super::method::Method;
 use super::parts::{Linear, Real, Root, family_name, read_family};
-use super::{Kind, saveable};
+use super::saveable;
 use crate::error::Result;
 use crate::fit::{Covariance, FitResult, Warning};
 use crate::model::Model;

@@ -1,21 +1,21 @@
 //! Models as versioned JSON. `docs/saved-models.md` defines the format.
 //!
 //! A file is an envelope (`file`) around an optional formula and the body of one *kind* of model.
-//! [`SavedModel`] loads any kind and scores it through [`Scorer`].
+//! [`SavedModel`] loads any kind and scores it through `Scorer`.
 //!
 //! # Adding a kind
 //!
-//! 1. Implement [`Scorer`] for the fit to arrays. It is only the arithmetic, for a batch and for one
+//! 1. Implement `Scorer` for the fit to arrays. It is only the arithmetic, for a batch and for one
 //!    row, and gives means or class probabilities. A single mean can hand both to a
 //!    [`MeanModel`](crate::inference::prediction::MeanModel). Faulty rows are its callers' business.
 //! 2. In a new file here, write the body's schema as structs of their own, as `glm` does, from the
-//!    pieces in `parts`. Implement [`Kind`], whose `restore` must check every length and index and
+//!    pieces in `parts`. Implement `Kind`, whose `restore` must check every length and index and
 //!    allocate no more than the file's size warrants.
-//! 3. List the kind in [`KINDS`], and call `saveable!` for the fit and for its formula model, which
+//! 3. List the kind in [`SavedModel::from_json`], and call `saveable!` for the fit and for its formula model, which
 //!    gives them `to_json`, `save`, `from_json` and `load`.
 //! 4. Describe the body in the manual, and add a sample to `tests/saved/format-1/`.
 //!
-//! A model that holds a plain [`FitResult`] and predicts as one needs no kind of its own.
+//! A model that holds a plain `FitResult` and predicts as one needs no kind of its own.
 //!
 //! # Changing the format
 //!
@@ -35,39 +35,7 @@ mod method;
 mod parts;
 mod penalised;
 
-use std::fmt::Debug;
-
 pub use any::SavedModel;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
-
-use crate::error::Result;
-use crate::fit::FitResult;
-use crate::inference::prediction::Scorer;
-
-/// A fit to arrays that can be saved.
-trait Kind: Scorer + Clone + Debug + Send + Sync + 'static {
-    /// The file's `kind`.
-    const NAME: &'static str;
-    /// The file's `model`.
-    type Body: Serialize + DeserializeOwned;
-
-    fn body(&self) -> Result<Self::Body>;
-
-    fn restore(body: Self::Body) -> Result<Self>;
-
-    fn drop_covariance(&mut self);
-}
-
-type Reader = (&'static str, fn(&str) -> Result<SavedModel>);
-
-const fn reader<K: Kind>() -> Reader {
-    (K::NAME, file::read::<K>)
-}
-
-/// Every kind that a file can hold.
-const KINDS: &[Reader] =
-    &[reader::<FitResult>(), reader::<crate::ClassFit>(), reader::<crate::PenalisedFit>()];
 
 /// Gives a type the methods that save and load it. `$save` makes a [`SavedModel`] of a reference to
 /// it, and `$restore` takes it back out of one.

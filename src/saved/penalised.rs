@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::any::{Learnt, SavedModel};
+use super::any::SavedModel;
 use super::damage::{damaged, ensure};
+use super::file::{Kind, Learnt};
 use super::parts::{Real, family_name, link_name, read_family, read_link};
-use super::{Kind, saveable};
+use super::saveable;
 use crate::error::Result;
 use crate::fit::Warning;
 use crate::models::penalised::{Description, Outcome, PenalisedFit};

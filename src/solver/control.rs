@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::ControlFlow;
 
-use super::definition::{Objective, Point};
+use super::objective::{Objective, Point};
 use crate::error::{Error, Result};
 use crate::trace::{Iterate, Stop};
 

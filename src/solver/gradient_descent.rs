@@ -1,8 +1,9 @@
 //! Gradient descent, with a step that adapts or with a fixed rate.
 
 use super::control::Control;
-use super::definition::{Curvature, Objective, Solution, Solver};
+use super::definition::{Solution, Solver};
 use super::lbfgs::descend;
+use super::objective::{Curvature, Objective};
 use crate::error::{Error, Result};
 use crate::linalg::add_scaled;
 use crate::trace::Stop;

@@ -1,8 +1,9 @@
 //! Iteratively reweighted least squares.
 
 use super::control::Control;
-use super::definition::{Curvature, Objective, Point, Solution, Solver};
+use super::definition::{Solution, Solver};
 use super::line_search::{ROUNDING_DISTANCE, backtrack};
+use super::objective::{Curvature, Objective, Point};
 use super::secants::Secants;
 use crate::error::{Error, Result};
 use crate::linalg::{Symmetric, add_scaled};

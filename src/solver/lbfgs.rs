@@ -1,8 +1,9 @@
 //! The limited-memory BFGS method.
 
 use super::control::Control;
-use super::definition::{Curvature, Objective, Solution, Solver};
+use super::definition::{Solution, Solver};
 use super::line_search::{ROUNDING_DISTANCE, backtrack};
+use super::objective::{Curvature, Objective};
 use super::secants::Secants;
 use crate::error::{Error, Result};
 use crate::trace::Stop;

@@ -1,6 +1,6 @@
 //! The backtracking that every solver shares.
 
-use super::definition::{Curvature, Objective, Point};
+use super::objective::{Curvature, Objective, Point};
 use crate::error::Result;
 use crate::linalg::{add_scaled, dot};
 

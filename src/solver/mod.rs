@@ -16,14 +16,16 @@ mod gradient_descent;
 mod irls;
 mod lbfgs;
 mod line_search;
+mod objective;
 mod secants;
 
 pub use crate::linalg::Symmetric;
 pub use control::Control;
 pub(crate) use control::Observer;
-pub use definition::{Curvature, Objective, Point, Solution, Solver};
+pub use definition::{Solution, Solver};
 pub use gradient_descent::GradientDescent;
 pub use irls::Irls;
 pub use lbfgs::Lbfgs;
+pub use objective::{Curvature, Objective, Point};
 
 pub use crate::trace::{Iterate, Stop};

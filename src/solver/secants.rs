@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::definition::Point;
+use super::objective::Point;
 use crate::linalg::{add_scaled, difference, dot};
 
 struct Secant {

@@ -114,7 +114,7 @@ impl Recipe {
         if frame.rows().is_empty() {
             return Ok(());
         }
-        work(&frame).map_err(|error| error.map_row(|index| frame.source_row(index)))
+        work(&frame).map_err(|error| frame.locate(error))
     }
 
     pub fn named(&self) -> Result<NamedRecipe> {

@@ -9,7 +9,7 @@ use glmfit::{ClassBuilder, ClassKind, ClassModel, Link};
 use serde::Serialize;
 
 use crate::failure::{Failure, Outcome};
-use crate::fit::Args;
+use crate::fit_args::Args;
 use crate::intervals::Method;
 use crate::model_args::ModelArgs;
 use crate::output::{print, print_json};

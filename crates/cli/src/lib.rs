@@ -11,10 +11,12 @@ mod debias;
 mod diagnose;
 mod failure;
 mod fit;
+mod fit_args;
 mod hypotheses;
 mod intervals;
 mod margins;
 mod model_args;
+mod net_args;
 mod output;
 mod parts;
 mod path;
@@ -55,7 +57,7 @@ Examples:
 #[derive(Subcommand)]
 enum Command {
     /// Fit a model and print its summary
-    Fit(fit::Args),
+    Fit(fit_args::Args),
     /// Follow a ridge, lasso or elastic net path, and choose its penalty by cross-validation
     Path(path::Args),
     /// Test a model's terms by analysis of deviance, or compare nested models

@@ -6,9 +6,9 @@ use glmfit::stream::StandardErrors;
 use glmfit::{Formula, GlmBuilder, Model};
 
 use crate::failure::{Failure, Outcome};
-use crate::fit::deliver;
 use crate::intervals::{Intervals, Method};
 use crate::progress::Progress;
+use crate::report::deliver;
 use crate::robust::Robust;
 use crate::save::SaveArgs;
 use crate::specification::{FamilyName, Specification};

@@ -9,8 +9,9 @@ use serde::Serialize;
 
 use crate::failure::Outcome;
 use crate::model_args::ModelArgs;
+use crate::net_args::NetArgs;
 use crate::output::{print, print_json};
-use crate::penalised::{NetArgs, Report};
+use crate::penalised::Report;
 use crate::progress::Progress;
 use crate::source::check_output;
 

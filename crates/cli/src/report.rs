@@ -4,10 +4,12 @@ use std::fmt::Display;
 
 use glmfit::Model;
 use glmfit::formula::RowCounts;
+use glmfit::inference::{Glance, Tidy};
 use serde::Serialize;
 
-use crate::failure::Outcome;
+use crate::failure::{Outcome};
 use crate::output::{print, print_json};
+use crate::save::SaveArgs;
 
 /// A result's own fields, beside those that say which model it is of.
 #[derive(Serialize)]
@@ -58,4 +60,22 @@ pub fn show(
     let warnings: String = warnings.iter().map(|text| format!("\nWarning: {text}")).collect();
     let heading = model.heading();
     print(format_args!("{heading}Family: {family}, link: {link}\n\n{title}\n\n{result}{warnings}"))
+}
+
+/// Saves the model if that was asked for, and prints it.
+pub fn deliver(model: &Model, tidy: Tidy, saving: &SaveArgs, as_json: bool) -> Outcome {
+    saving.save(model)?;
+    if as_json {
+        print_json(&Report::new(model, Figures { tidy, glance: model.glance() }))
+    } else {
+        print(model.summary(&tidy))
+    }
+}
+
+#[derive(Serialize)]
+struct Figures {
+    #[serde(flatten)]
+    tidy: Tidy,
+    #[serde(flatten)]
+    glance: Glance,
 }

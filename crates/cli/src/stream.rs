@@ -4,7 +4,7 @@ use glmfit::Model;
 use glmfit::stream::Spool;
 
 use crate::failure::Outcome;
-use crate::fit::Args;
+use crate::fit_args::Args;
 use crate::parts::check_needs;
 use crate::progress::Progress;
 

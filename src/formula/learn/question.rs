@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use super::Quantity;
 use super::moments::{Regression, Summary};
 use super::quantile::{Histogram, Window};
-use super::usage::Usage;
+use super::usage::{Usage, truncate};
 use crate::error::{Error, Result};
 use crate::formula::Encoding;
 use crate::formula::basis::{MAX_POLYNOMIAL_DEGREE, Orthogonal};
@@ -145,11 +145,5 @@ impl Reply {
     /// To be called once every batch is in.
     pub fn finish(&mut self) -> Result<(), TableError> {
         if let Self::Census(census) = self { Arc::make_mut(census).finish() } else { Ok(()) }
-    }
-}
-
-pub(super) fn truncate(keys: &mut BTreeSet<u64>, length: usize) {
-    while keys.len() > length {
-        keys.pop_last();
     }
 }

@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::Inquiry;
-use super::question::truncate;
 use crate::error::{Error, Result};
 use crate::formula::encoding::{Encoding, Response};
 use crate::formula::frame::{Flaw, Selection};
@@ -240,5 +239,11 @@ impl Selection<'_> {
                 codes.to_mut().iter_mut().for_each(|code| *code = new_codes[*code as usize]);
             }
         }
+    }
+}
+
+pub(super) fn truncate(keys: &mut BTreeSet<u64>, length: usize) {
+    while keys.len() > length {
+        keys.pop_last();
     }
 }

@@ -48,7 +48,7 @@ pub(crate) fn predict_rows(
     Error::check_length("a row of x", x.ncols(), scorer.columns().len(), "column of the model")?;
     match offset {
         Some(_) if options.rate => {
-            return Err(Error::Combination { first: "a rate".into(), second: "an offset".into() });
+            return Err(Error::combination("a rate", "an offset"));
         }
         Some(offset) => Error::check_length("the offset", offset.0.len(), x.nrows(), "row of x")?,
         None if scorer.has_offset() && !options.rate => return Err(Error::OffsetNeeded),

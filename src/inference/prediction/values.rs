@@ -230,10 +230,10 @@ impl PredictOptions {
             Intervals::At(level) if has_intervals => {
                 Error::check_level(level).map(|()| Some(level))
             }
-            Intervals::At(_) => Err(Error::Combination {
-                first: "a confidence level".into(),
-                second: "a model that has no covariance for its predictions".into(),
-            }),
+            Intervals::At(_) => Err(Error::combination(
+                "a confidence level",
+                "a model that has no covariance for its predictions",
+            )),
             Intervals::Omitted => Ok(None),
         }
     }

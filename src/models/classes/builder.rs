@@ -1,49 +1,15 @@
 //! The ways into the models for classes, and their options.
 
-use std::fmt;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
-use super::estimate::estimate;
-use super::labels::Classes;
+use super::kind::ClassKind;
 use super::result::ClassFit;
 use crate::data::{Data, Values};
 use crate::design::Design;
-use crate::error::{Error, Result};
-use crate::objective::Rows;
+use crate::error::Result;
 use crate::solver::Iterate;
 use crate::{Family, Glm, GlmBuilder};
-
-/// How a model turns predictors into the probabilities of its classes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum ClassKind {
-    /// See [`Multinomial`].
-    Multinomial,
-    /// See [`OneVersusRest`].
-    OneVersusRest,
-    /// See [`Ordinal`].
-    Ordinal,
-}
-
-impl ClassKind {
-    pub(super) fn refusal(self, option: &str) -> Error {
-        Error::Combination { first: option.into(), second: format!("the {self} model") }
-    }
-}
-
-impl fmt::Display for ClassKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Multinomial => "multinomial",
-            Self::OneVersusRest => "one-versus-rest",
-            Self::Ordinal => "ordinal",
-        })
-    }
-}
 
 /// The multinomial logit: ln(P(class k) / P(reference)) = xβₖ.
 ///
@@ -115,7 +81,7 @@ ways_in!(Multinomial, OneVersusRest, Ordinal);
 pub struct ClassBuilder {
     pub(super) kind: ClassKind,
     pub(super) labels: Option<Arc<[String]>>,
-    reference: Option<String>,
+    pub(super) reference: Option<String>,
     /// Holds the options that a logistic regression has too.
     pub(super) shared: GlmBuilder,
 }
@@ -163,22 +129,5 @@ impl ClassBuilder {
     /// Fits the classes in `y` on the columns of `x`.
     pub fn fit<'a>(&self, x: impl Into<Design<'a>>, y: impl Into<Values<'a>>) -> Result<ClassFit> {
         self.fit_data(&Data::new(x, y))
-    }
-
-    /// Fits data that may have weights, frequencies, names or, if the model is ordinal, an offset.
-    pub fn fit_data(&self, data: &Data) -> Result<ClassFit> {
-        let is_ordinal = self.kind == ClassKind::Ordinal;
-        let meaningless = [
-            (data.trials.is_some(), "trials"),
-            (data.offset.is_some() && !is_ordinal, "an offset"),
-            (!self.shared.intercept && is_ordinal, "removing the intercept"),
-            (self.reference.is_some() && self.kind != ClassKind::Multinomial, "a reference class"),
-        ];
-        if let Some((_, option)) = meaningless.into_iter().find(|(is_given, _)| *is_given) {
-            return Err(self.kind.refusal(option));
-        }
-        let mut classes = Classes::of(data, self.labels.as_deref())?;
-        self.reference.iter().try_for_each(|label| classes.move_to_front(label))?;
-        Rows::all(data).within_pool(|| estimate(self, data, classes))
     }
 }

@@ -2,7 +2,8 @@
 
 use ndarray::{Array2, Axis, s};
 
-use super::builder::{ClassBuilder, ClassKind};
+use super::builder::ClassBuilder;
+use super::kind::ClassKind;
 use super::labels::Classes;
 use super::layout::Layout;
 use super::limit::{limits, separating_columns};
@@ -20,7 +21,26 @@ use crate::objective::{Direction, Frame, Rows};
 /// The information for this many coefficients takes 200 MB.
 const MOST_COEFFICIENTS: usize = 5_000;
 
-pub(super) fn estimate(options: &ClassBuilder, data: &Data, classes: Classes) -> Result<ClassFit> {
+impl ClassBuilder {
+    /// Fits data that may have weights, frequencies, names or, if the model is ordinal, an offset.
+    pub fn fit_data(&self, data: &Data) -> Result<ClassFit> {
+        let is_ordinal = self.kind == ClassKind::Ordinal;
+        let meaningless = [
+            (data.trials.is_some(), "trials"),
+            (data.offset.is_some() && !is_ordinal, "an offset"),
+            (!self.shared.intercept && is_ordinal, "removing the intercept"),
+            (self.reference.is_some() && self.kind != ClassKind::Multinomial, "a reference class"),
+        ];
+        if let Some((_, option)) = meaningless.into_iter().find(|(is_given, _)| *is_given) {
+            return Err(self.kind.refusal(option));
+        }
+        let mut classes = Classes::of(data, self.labels.as_deref())?;
+        self.reference.iter().try_for_each(|label| classes.move_to_front(label))?;
+        Rows::all(data).within_pool(|| estimate(self, data, classes))
+    }
+}
+
+fn estimate(options: &ClassBuilder, data: &Data, classes: Classes) -> Result<ClassFit> {
     let (kind, has_intercept) = (options.kind, options.shared.intercept);
     let settings = options.shared.settings()?;
     let (rows, is_ordinal) = (Rows::all(data), kind == ClassKind::Ordinal);

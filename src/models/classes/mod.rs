@@ -5,7 +5,9 @@
 //! likelihood that has no maximum.
 
 mod builder;
+mod cuts;
 mod estimate;
+mod kind;
 mod labels;
 mod layout;
 mod limit;
@@ -17,12 +19,16 @@ mod result;
 mod scores;
 mod search;
 mod separation;
+mod softmax;
 mod summary;
 
-pub use builder::{ClassBuilder, ClassKind, Multinomial, OneVersusRest, Ordinal};
+pub use builder::{ClassBuilder, Multinomial, OneVersusRest, Ordinal};
+pub(super) use cuts::Cuts;
+pub use kind::ClassKind;
 pub(super) use labels::Classes;
 pub(super) use layout::Layout;
 pub use model::ClassModel;
 pub(super) use objective::{Derivatives, Problem};
 pub use result::ClassFit;
 pub(crate) use scores::Scores;
+pub(super) use softmax::softmax;

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use ndarray::Array2;
 
-use super::builder::{ClassBuilder, ClassKind};
+use super::builder::ClassBuilder;
+use super::kind::ClassKind;
 use super::predict::{into_probabilities, most_probable};
 use super::result::ClassFit;
 use crate::classification::ConfusionMatrix;
@@ -56,7 +57,7 @@ impl ClassBuilder {
     pub fn fit_frame(&self, frame: &Frame<'_>) -> Result<ClassModel> {
         let encoding = Arc::clone(frame.encoding());
         if self.labels.is_some() {
-            return Err(Error::Combination { first: "labels".into(), second: "a formula".into() });
+            return Err(Error::combination("labels", "a formula"));
         }
         let refusal = |reason: &str| {
             let response = encoding.response_label().into();
@@ -70,8 +71,7 @@ impl ClassBuilder {
             return Err(FormulaError::UnorderedResponse { response }.into());
         }
         let options = self.clone().labels(levels).intercept(encoding.has_intercept());
-        let fit = (options.fit_data(frame.data()))
-            .map_err(|error| error.map_row(|index| frame.source_row(index)))?;
+        let fit = (options.fit_data(frame.data())).map_err(|error| frame.locate(error))?;
         Ok(ClassModel { fit, encoding, counts: frame.row_counts().clone() })
     }
 }
@@ -147,15 +147,13 @@ impl ClassModel {
     /// The actual classes of a table's complete rows against their most probable ones, by weight.
     pub fn confusion_matrix(&self, table: &Table) -> Result<ConfusionMatrix> {
         let frame = self.frame(table)?;
-        (self.fit.confusion_matrix(frame.data()))
-            .map_err(|error| error.map_row(|index| frame.source_row(index)))
+        (self.fit.confusion_matrix(frame.data())).map_err(|error| frame.locate(error))
     }
 
     /// The lines above the summary table: the formula, the weights and the rows.
     pub fn heading(&self) -> String {
-        let heading = crate::model::heading(&self.encoding, &self.counts);
         // No class is the event, even if there are only two.
-        heading.split_inclusive('\n').filter(|line| !line.starts_with("Event:")).collect()
+        crate::model::heading(&self.encoding, &self.counts, false)
     }
 }
 

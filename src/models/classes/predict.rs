@@ -2,7 +2,7 @@
 
 use ndarray::{Array1, Array2, ArrayView1};
 
-use super::builder::ClassKind;
+use super::kind::ClassKind;
 use super::result::ClassFit;
 use crate::classification::ConfusionMatrix;
 use crate::data::{Data, Values};

@@ -2,10 +2,10 @@
 
 use sprs::CsMat;
 
-use super::builder::ClassKind;
+use super::kind::ClassKind;
 use super::scores::Scores;
+use super::softmax::softmax_of;
 use crate::link::logistic;
-use crate::models::multinomial::softmax_of;
 
 impl Scores {
     /// `row` has `(column of the design, value)` pairs, with no column twice.

@@ -2,14 +2,13 @@
 
 use ndarray::{Array1, Array2};
 
-use super::builder::ClassKind;
+use super::kind::ClassKind;
 #[cfg(feature = "json")]
 use super::layout::Layout;
 use super::scores::Scores;
 use crate::distribution::normal;
 use crate::error::Result;
-use crate::fit::criteria;
-use crate::fit::{Aliases, Warning};
+use crate::fit::{Aliases, Warning, criteria};
 
 /// A fitted multinomial, one-versus-rest or ordinal model. `Display` gives its summary.
 ///

@@ -2,12 +2,12 @@
 
 use ndarray::Array2;
 
-use super::builder::ClassKind;
+use super::cuts::Cuts;
+use super::kind::ClassKind;
+use super::softmax::softmax;
 use crate::data::Values;
 use crate::design::{Basis, Design, Panel};
 use crate::link::{Link, LinkFunction, Means};
-use crate::models::multinomial::softmax;
-use crate::models::ordinal::Cuts;
 use crate::objective::Direction;
 use crate::simd::Buffer;
 
@@ -76,7 +76,7 @@ impl Scores {
     ) -> Array2<f64> {
         let (basis, classes) = (Basis::raw(x), self.finite.len());
         let scores = self.by_slot(&basis);
-        let cuts = Cuts::new(&scores);
+        let cuts = Cuts::new(&scores.finite, &scores.directions);
         let mut all = vec![0.0; x.nrows() * classes];
         x.map_blocks(&basis, &mut all, classes, |panel, out| {
             let mut columns = vec![Buffer::default(); classes];

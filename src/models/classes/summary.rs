@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::builder::ClassKind;
+use super::kind::ClassKind;
 use super::result::ClassFit;
 use crate::error::Result;
 use crate::inference::{Glance, Tidy};

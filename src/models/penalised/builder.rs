@@ -3,7 +3,8 @@
 use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
-use super::fit::{Description, Outcome, PenalisedFit};
+use super::description::{Description, Outcome};
+use super::fit::PenalisedFit;
 use super::options::{Folds, Penalties, Training};
 use super::path::Path;
 use super::problem::Problem;
@@ -201,7 +202,7 @@ impl ElasticNet {
         let encoding = frame.map(|frame| frame.encoding());
         let has_intercept = encoding.map_or(self.shared.intercept, |e| e.has_intercept());
         if has_intercept && !self.shared.intercept {
-            return Err(combination("removing the intercept", "a frame that has one"));
+            return Err(Error::combination("removing the intercept", "a frame that has one"));
         }
         let columns: Vec<_> = (1..=data.x.ncols()).map(|column| data.name(column)).collect();
         let treatments = self.treatments(rows, &columns)?;
@@ -230,7 +231,7 @@ impl ElasticNet {
             })
         };
         result.map_err(|error| match frame {
-            Some(frame) => error.map_row(|index| frame.source_row(index)),
+            Some(frame) => frame.locate(error),
             None => error,
         })
     }
@@ -242,7 +243,7 @@ impl ElasticNet {
             (data.offset.is_some(), "an offset"),
         ];
         if let Some((_, option)) = meaningless.into_iter().find(|(is_given, _)| *is_given) {
-            return Err(combination(option, "the multinomial model"));
+            return Err(Error::combination(option, "the multinomial model"));
         }
         let levels = frame.map(|frame| frame.encoding()).map(|encoding| {
             encoding.response_levels().ok_or_else(|| FormulaError::Response {
@@ -293,8 +294,4 @@ fn find(name: &str, rows: Training, columns: &[String]) -> Result<Range<usize>> 
         let known = crate::text::list(if labels.is_empty() { columns } else { &labels });
         Error::UnknownName { what: "term or column", name: name.into(), known }
     })
-}
-
-fn combination(first: &str, second: &str) -> Error {
-    Error::Combination { first: first.into(), second: second.into() }
 }

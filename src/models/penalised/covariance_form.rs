@@ -5,8 +5,8 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::descent::{Descent, Quadratic, damped};
-use super::loss::{pair_weights, total};
-use super::working::{ByRow, Working};
+use super::loss::{ByRow, pair_weights, total};
+use super::working::Working;
 use crate::design::cross_products;
 use crate::linalg::{UpdatedCholesky, long_dot};
 use crate::simd::vectorised;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use ndarray::Array1;
 
-use super::predict::Engine;
-use super::working::Coordinate;
+use super::description::{Description, Outcome};
+use super::engine::Engine;
 use crate::fit::Warning;
 use crate::formula::{Encoding, RowCounts};
 use crate::text::{number, write_table};
@@ -14,83 +14,6 @@ use crate::{Family, Link};
 
 /// A summary lists the coefficients that are zero only if there are at most this many in all.
 const MOST_WITH_ZEROS: usize = 50;
-
-/// What is modelled.
-#[derive(Clone, Debug)]
-pub(crate) enum Outcome {
-    Mean(Family, Link),
-    Classes(Vec<String>),
-}
-
-/// What the fits of one path share.
-#[derive(Clone, Debug)]
-pub(crate) struct Description {
-    pub outcome: Outcome,
-    pub columns: Vec<String>,
-    pub has_intercept: bool,
-    pub has_offset: bool,
-    pub l1_ratio: f64,
-    pub nobs: f64,
-    pub learnt: Option<(Arc<Encoding>, RowCounts)>,
-}
-
-impl Description {
-    pub fn classes(&self) -> Option<&[String]> {
-        if let Outcome::Classes(classes) = &self.outcome { Some(classes) } else { None }
-    }
-
-    /// The coefficients of one linear predictor.
-    pub fn width(&self) -> usize {
-        self.columns.len() + usize::from(self.has_intercept)
-    }
-
-    /// All the coefficients.
-    pub fn len(&self) -> usize {
-        self.width() * self.classes().map_or(1, <[_]>::len)
-    }
-
-    pub(super) fn place(&self, at: Coordinate) -> usize {
-        at.predictor * self.width() + at.column - usize::from(!self.has_intercept)
-    }
-
-    fn name(&self, column: usize) -> &str {
-        column.checked_sub(1).map_or("(Intercept)", |column| &self.columns[column])
-    }
-
-    pub(super) fn names(&self) -> Vec<&str> {
-        let columns = usize::from(!self.has_intercept)..=self.columns.len();
-        columns.map(|column| self.name(column)).collect()
-    }
-
-    pub(super) fn full_name(&self, at: Coordinate) -> String {
-        let class = self.classes().map(|classes| format!("{}: ", classes[at.predictor]));
-        class.unwrap_or_default() + self.name(at.column)
-    }
-}
-
-impl fmt::Display for Description {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some((encoding, counts)) = &self.learnt {
-            let heading = crate::model::heading(encoding, counts);
-            let is_shown = |line: &&str| self.classes().is_none() || !line.starts_with("Event:");
-            heading
-                .split_inclusive('\n')
-                .filter(is_shown)
-                .try_for_each(|line| f.write_str(line))?;
-        }
-        match &self.outcome {
-            Outcome::Mean(family, link) => writeln!(f, "Family: {family}, link: {link}")?,
-            Outcome::Classes(classes) => {
-                writeln!(f, "Family: multinomial, {} classes", classes.len())?
-            }
-        }
-        match self.l1_ratio {
-            0.0 => f.write_str("Penalty: ridge"),
-            1.0 => f.write_str("Penalty: lasso"),
-            ratio => write!(f, "Penalty: elastic net with L1 ratio {ratio}"),
-        }
-    }
-}
 
 /// A ridge, lasso or elastic net fit at one λ, to arrays or through a formula. `Display` gives its
 /// summary.

@@ -8,12 +8,13 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use fearless_simd::Simd;
 
 use super::sample::Sample;
-use super::working::ByRow;
 use crate::linalg::{Aligned, add_scaled, dot};
-use crate::models::classes::Classes;
-use crate::models::multinomial::softmax;
+use crate::models::classes::{Classes, softmax};
 use crate::objective::{Likelihood, Scratch};
 use crate::simd::{BLOCK, Buffer, Lane, Wide, vectorised};
+
+/// For each linear predictor, a number for each row.
+pub(super) type ByRow = Vec<Aligned>;
 
 /// A likelihood with one or more linear predictors for each row.
 pub(super) trait Loss: Sync {

@@ -9,6 +9,8 @@ mod builder;
 mod covariance_form;
 mod curvature;
 mod descent;
+mod description;
+mod engine;
 mod fit;
 mod loss;
 mod newton;
@@ -26,9 +28,9 @@ mod validation;
 mod working;
 
 pub use builder::ElasticNet;
-pub use fit::PenalisedFit;
 #[cfg(feature = "json")]
-pub(crate) use fit::{Description, Outcome};
+pub(crate) use description::{Description, Outcome};
+pub use fit::PenalisedFit;
 pub use options::{Folds, Penalties, Training};
 pub use path::Path;
 pub use validation::Validation;

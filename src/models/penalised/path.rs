@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use ndarray::{Array1, Array2};
 
-use super::fit::{Description, PenalisedFit};
+use super::description::Description;
+use super::fit::PenalisedFit;
 use super::problem::{Step, Traced};
 use crate::error::{Error, Result};
 use crate::fit::Warning;

@@ -4,51 +4,17 @@ use std::sync::LazyLock;
 
 use ndarray::{Array1, Array2};
 
-use super::fit::{Description, Outcome, PenalisedFit};
+use super::engine::Engine;
+use super::fit::PenalisedFit;
 use crate::data::Values;
 use crate::design::Design;
 use crate::error::{Error, Result};
-use crate::family::Family;
-use crate::fit::{Aliases, Predictor};
+use crate::fit::Aliases;
 use crate::inference::prediction::{
     MeanModel, PredictOptions, Predictions, Score, Scorer, Status, predict_rows,
 };
-use crate::models::classes::{ClassKind, Scores};
+use crate::models::classes::ClassKind;
 use crate::table::{Table, Value};
-
-/// The coefficients as the unpenalised models hold theirs.
-#[derive(Clone, Debug)]
-pub(super) enum Engine {
-    Mean(Family, Predictor),
-    Classes(Scores),
-}
-
-impl Engine {
-    pub fn new(description: &Description, coefficients: &[f64]) -> Self {
-        let (&Description { has_intercept, has_offset, .. }, width) =
-            (description, description.width());
-        let raw = |k: usize| {
-            [&[0.0][usize::from(has_intercept)..], &coefficients[k * width..][..width]].concat()
-        };
-        match &description.outcome {
-            Outcome::Mean(family, link) => Self::Mean(
-                family.clone(),
-                Predictor {
-                    link: link.clone(),
-                    has_intercept,
-                    has_offset,
-                    coefficients: raw(0),
-                    directions: Vec::new(),
-                    aliases: Aliases::default(),
-                },
-            ),
-            Outcome::Classes(classes) => Self::Classes(Scores {
-                finite: (0..classes.len()).map(raw).collect(),
-                directions: Vec::new(),
-            }),
-        }
-    }
-}
 
 impl PenalisedFit {
     /// The mean of each row of `x`. A model with an offset needs
@@ -75,7 +41,9 @@ impl PenalisedFit {
     pub fn predict_probabilities<'a>(&self, x: impl Into<Design<'a>>) -> Result<Array2<f64>> {
         match self.predictions(x, PredictOptions::new())? {
             Predictions::Classes { probabilities, .. } => Ok(probabilities),
-            Predictions::Means(_) => Err(refusal("class probabilities", "a model of one mean")),
+            Predictions::Means(_) => {
+                Err(Error::combination("class probabilities", "a model of one mean"))
+            }
         }
     }
 
@@ -96,30 +64,30 @@ impl PenalisedFit {
         options: PredictOptions,
     ) -> Result<Predictions> {
         if self.classes().is_some() {
-            return Err(refusal("an offset", "the multinomial model"));
+            return Err(Error::combination("an offset", "the multinomial model"));
         }
         predict_rows(self, &x.into(), Some(&offset.into()), options)
     }
 
     /// As [`predictions`](Self::predictions), for the rows of a table and a model with a formula.
     pub fn predict_table(&self, table: &Table, options: PredictOptions) -> Result<Predictions> {
-        let encoding = self.encoding().ok_or_else(|| refusal("a table", "a fit to arrays"))?;
+        let encoding =
+            self.encoding().ok_or_else(|| Error::combination("a table", "a fit to arrays"))?;
         crate::model::predict_table(self, encoding, table, options)
     }
 
     /// Scores one record, whose fields are in the order of the [encoding](Self::encoding)'s inputs.
     pub fn predict_one(&self, record: &[Value<'_>]) -> Result<Score> {
-        let encoding = self.encoding().ok_or_else(|| refusal("a record", "a fit to arrays"))?;
+        let encoding =
+            self.encoding().ok_or_else(|| Error::combination("a record", "a fit to arrays"))?;
         crate::model::predict_record(self, encoding, record)
     }
 }
 
 fn means(predictions: Predictions) -> Result<Array1<f64>> {
-    predictions.means().ok_or_else(|| refusal("a prediction of means", "the multinomial model"))
-}
-
-fn refusal(first: &str, second: &str) -> Error {
-    Error::Combination { first: first.into(), second: second.into() }
+    predictions
+        .means()
+        .ok_or_else(|| Error::combination("a prediction of means", "the multinomial model"))
 }
 
 impl Scorer for PenalisedFit {

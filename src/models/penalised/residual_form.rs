@@ -5,8 +5,8 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::descent::{Descent, Quadratic, damped};
-use super::loss::{Value, pair_weights, shares, total};
-use super::working::{ByRow, Working};
+use super::loss::{ByRow, Value, pair_weights, shares, total};
+use super::working::Working;
 use crate::linalg::{Aligned, add_scaled, difference, dot};
 
 /// Each model is minimised until what is left is this share of the fall so far.

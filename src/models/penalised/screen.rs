@@ -5,8 +5,9 @@
 //! cr + e, both are scaled by c and the bound grows by ‖z‖‖e‖. The column is read again only if
 //! that leaves the answer in doubt.
 
+use super::loss::ByRow;
 use super::penalty::Penalty;
-use super::working::{ByRow, Coordinate};
+use super::working::Coordinate;
 use crate::design::Columns;
 use crate::linalg::{Aligned, dot};
 

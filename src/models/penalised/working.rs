@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::loss::{Loss, Value};
+use super::loss::{ByRow, Loss, Value};
 use crate::design::{Column, Columns, add_column_products, add_columns};
 use crate::linalg::{Aligned, add_scaled};
 
@@ -16,9 +16,6 @@ pub(super) struct Coordinate {
     pub column: usize,
     pub predictor: usize,
 }
-
-/// For each linear predictor, a number for each row.
-pub(super) type ByRow = Vec<Aligned>;
 
 /// The loss and its derivatives at some coefficients of the working set.
 #[derive(Clone)]

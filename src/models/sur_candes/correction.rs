@@ -5,11 +5,12 @@ use std::fmt;
 use serde::Serialize;
 
 use super::Constants;
-use super::fitted::refusal;
 use crate::distribution::chi_squared;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::inference::{Anova, TermTest, Tidy};
 use crate::text::number;
+
+pub(super) const NAME: &str = "the Sur–Candès correction";
 
 /// A logistic fit corrected for having many columns. `Display` gives its table.
 ///
@@ -68,4 +69,8 @@ impl fmt::Display for Correction {
         writeln!(f, "Inflation of the slopes: α = {alpha}, with σ = {sigma} and λ = {lambda}")?;
         write!(f, "Inflation of likelihood-ratio statistics: {scale}")
     }
+}
+
+pub(super) fn refusal(obstacle: &str) -> Error {
+    Error::combination(NAME, obstacle)
 }

@@ -2,6 +2,7 @@
 
 use ndarray::Array1;
 
+use super::correction::{NAME, refusal};
 use super::{Constants, Correction};
 use crate::data::Data;
 use crate::error::{Error, Result, Row};
@@ -9,12 +10,9 @@ use crate::family::Family;
 use crate::fit::{Covariance, FitResult, Warning};
 use crate::glm::Glm;
 use crate::inference::Tidy;
-use crate::link::Link;
-use crate::link::logistic;
+use crate::link::{Link, logistic};
 use crate::model::Model;
 use crate::table::Table;
-
-const NAME: &str = "the Sur–Candès correction";
 
 /// Without an intercept, a mean logit this many standard errors from zero is no accident.
 const OFF_CENTRE: f64 = 5.0;
@@ -89,9 +87,7 @@ impl FitResult {
 impl Model {
     /// As [`FitResult::sur_candes`], given the table that the model was fitted to.
     pub fn sur_candes(&self, table: &Table, level: f64) -> Result<Correction> {
-        let frame = self.frame(table)?;
-        let correction = self.fit().sur_candes(frame.data(), level);
-        correction.map_err(|error| error.map_row(|row| frame.source_row(row)))
+        self.with_frame(table, |frame| self.fit().sur_candes(frame.data(), level))
     }
 }
 
@@ -119,8 +115,4 @@ fn single_trials(data: &Data) -> Result<Array1<f64>> {
         }
     }
     Ok(counts)
-}
-
-pub(super) fn refusal(obstacle: &str) -> Error {
-    Error::Combination { first: NAME.into(), second: obstacle.into() }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::grid::Grid;
+use super::grid::{Dialect, Grid};
 use super::missing::Missing;
 use super::records::text;
 use super::totals::is_total_label;
@@ -13,7 +13,7 @@ use crate::simd::vectorised;
 use crate::table::{ColumnType, DecimalMark, MISSING, cell};
 
 /// What to do with each row.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub(super) struct Plan {
     pub delimiter: u8,
     /// The number of cells in a row.
@@ -134,7 +134,8 @@ pub(super) struct Chunk {
 
 impl Plan {
     pub fn parse(&self, bytes: &[u8]) -> Chunk {
-        let grid = Grid::new(bytes, self);
+        let Self { delimiter, width, keep_empty_rows, empty_line, .. } = *self;
+        let grid = Grid::new(bytes, &Dialect { delimiter, width, keep_empty_rows, empty_line });
         let part = |column: &PlannedColumn| match column.as_numbers {
             true => self.numbers(&grid, column),
             false => {

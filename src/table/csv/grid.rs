@@ -9,9 +9,17 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use fearless_simd::u8x64;
 
-use super::chunk::Plan;
 use super::records::{Records, is_blank, is_break};
 use crate::simd::vectorised;
+
+/// How the text is laid out. The fields are those of a plan.
+#[derive(Default)]
+pub(super) struct Dialect {
+    pub delimiter: u8,
+    pub width: usize,
+    pub keep_empty_rows: bool,
+    pub empty_line: Option<u8>,
+}
 
 pub(super) struct Grid<'a> {
     pub text: Cow<'a, [u8]>,
@@ -30,18 +38,18 @@ pub(super) struct Grid<'a> {
 
 impl<'a> Grid<'a> {
     /// `text` ends with a line break.
-    pub fn new(text: &'a [u8], plan: &Plan) -> Self {
-        let regular = plan.empty_line.is_none().then(|| Self::regular(text, plan));
-        regular.flatten().unwrap_or_else(|| Self::irregular(text, plan))
+    pub fn new(text: &'a [u8], dialect: &Dialect) -> Self {
+        let regular = dialect.empty_line.is_none().then(|| Self::regular(text, dialect));
+        regular.flatten().unwrap_or_else(|| Self::irregular(text, dialect))
     }
 
     /// `None` unless every row is full, ends alike and has quotes only around whole cells.
-    fn regular(text: &'a [u8], plan: &Plan) -> Option<Self> {
+    fn regular(text: &'a [u8], dialect: &Dialect) -> Option<Self> {
         let (first, last) =
             (text.iter().position(|b| !is_break(b))?, text.iter().rposition(|b| !is_break(b))?);
-        let (text, width) = (text.get(first..last + 2)?, plan.width);
+        let (text, width) = (text.get(first..last + 2)?, dialect.width);
         let Marks { starts, breaks, has_quotes } =
-            vectorised!(simd => Marks::find(simd, text, plan.delimiter))?;
+            vectorised!(simd => Marks::find(simd, text, dialect.delimiter))?;
         let extra = usize::from(text.get(*starts.get(width)? as usize).is_some_and(is_break));
         let (stride, cells) = (width + extra, starts.len() - 1 + extra);
         let (text, rows) = (text.into(), cells / stride);
@@ -50,22 +58,22 @@ impl<'a> Grid<'a> {
             let next = grid.starts[row * stride + width] as usize;
             is_break(&grid.text[next - 1])
                 && (extra == 0 || grid.text.get(next).is_none_or(is_break))
-                && (plan.keep_empty_rows && width > 1 || !grid.is_blank(row, width))
+                && (dialect.keep_empty_rows && width > 1 || !grid.is_blank(row, width))
         };
         let adds_up = cells == rows * stride && breaks + extra == rows * (1 + extra);
         (adds_up && (0..rows).all(is_full)).then_some(grid)
     }
 
-    fn irregular(text: &[u8], plan: &Plan) -> Self {
-        let mut records = Records::new(text, plan.delimiter);
-        records.empty_line = plan.empty_line;
+    fn irregular(text: &[u8], dialect: &Dialect) -> Self {
+        let mut records = Records::new(text, dialect.delimiter);
+        records.empty_line = dialect.empty_line;
         let (mut copy, mut starts) = (Vec::with_capacity(text.len()), vec![0]);
         let (mut rows, mut ragged) = (0, None);
         while let Some(record) = records.next() {
-            if record.is_blank() && !(plan.keep_empty_rows && record.len() == plan.width) {
+            if record.is_blank() && !(dialect.keep_empty_rows && record.len() == dialect.width) {
                 continue;
             }
-            if record.len() != plan.width {
+            if record.len() != dialect.width {
                 ragged = Some(record.len());
                 break;
             }
@@ -77,7 +85,7 @@ impl<'a> Grid<'a> {
             rows += 1;
         }
         let (text, unfinished) = (copy.into(), records.unfinished.then_some(records.consumed));
-        Self { text, starts, stride: plan.width, rows, has_quotes: false, ragged, unfinished }
+        Self { text, starts, stride: dialect.width, rows, has_quotes: false, ragged, unfinished }
     }
 
     fn is_blank(&self, row: usize, width: usize) -> bool {
@@ -184,10 +192,14 @@ mod tests {
                     faults[random.random_range(0..5)],
                 );
             }
-            let plan =
-                Plan { delimiter: b',', width, keep_empty_rows: case % 5 == 0, ..Plan::default() };
-            let Some(fast) = Grid::regular(text.as_bytes(), &plan) else { continue };
-            let slow = Grid::irregular(text.as_bytes(), &plan);
+            let dialect = Dialect {
+                delimiter: b',',
+                width,
+                keep_empty_rows: case % 5 == 0,
+                ..Dialect::default()
+            };
+            let Some(fast) = Grid::regular(text.as_bytes(), &dialect) else { continue };
+            let slow = Grid::irregular(text.as_bytes(), &dialect);
             let cells = |grid: &Grid<'_>| -> Vec<Vec<u8>> {
                 let places = (0..grid.rows * width).map(|at| grid.place(at / width, at % width));
                 places.map(|place| grid.cell(place).into()).collect()

@@ -1,0 +1,36 @@
+//! The three models for classes.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::Error;
+
+/// How a model turns predictors into the probabilities of its classes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum ClassKind {
+    /// See [`Multinomial`](crate::Multinomial).
+    Multinomial,
+    /// See [`OneVersusRest`](crate::OneVersusRest).
+    OneVersusRest,
+    /// See [`Ordinal`](crate::Ordinal).
+    Ordinal,
+}
+
+impl ClassKind {
+    pub(super) fn refusal(self, option: &str) -> Error {
+        Error::Combination { first: option.into(), second: format!("the {self} model") }
+    }
+}
+
+impl fmt::Display for ClassKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Multinomial => "multinomial",
+            Self::OneVersusRest => "one-versus-rest",
+            Self::Ordinal => "ordinal",
+        })
+    }
+}
