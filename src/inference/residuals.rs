@@ -36,7 +36,8 @@ impl FitResult {
     /// One residual for each row of `data`, and NaN for a row of weight zero. A row with a
     /// frequency gets the residual of one of its copies.
     ///
-    /// The standardised kinds need the rows that were fitted. The others take any.
+    /// The standardised kinds need the rows that were fitted. The others take any, and give NaN
+    /// for one that needs an aliased coefficient.
     ///
     /// ```
     /// use glmfit::{Data, Family, Glm, Residual, ndarray::array};
@@ -69,9 +70,12 @@ impl Fitted<'_> {
         &self,
         fill: impl Fn(&Block, &Scratch, &mut [f64]) + Sync,
     ) -> Result<Array1<f64>> {
-        let [residuals] = self.per_row(|block, scratch, [out]| fill(block, scratch, out))?;
+        let [mut residuals] = self.per_row(|block, scratch, [out]| fill(block, scratch, out))?;
         if !residuals.sum().is_finite() {
             self.data.check_predictors()?;
+        }
+        for (row, _) in self.fit.predictor.aliases.broken_rows(&self.data.x) {
+            residuals[row] = f64::NAN;
         }
         Ok(residuals)
     }

@@ -86,3 +86,13 @@ fn the_likelihood_does_not_ignore_a_robust_covariance() {
     assert_refused(robust.profile_intervals(&data, 0.95), &["HC2", "Wald"]);
     assert_refused(robust.anova(&data, TermTest::Drop), &["HC2", "Wald"]);
 }
+
+#[test]
+fn a_new_row_that_cannot_be_estimated_has_no_residual() {
+    use glmfit::ndarray::array;
+    let twins = array![[0.0, 0.0], [0.0, 0.0], [1.0, 1.0], [1.0, 1.0]];
+    let fit = glmfit::Glm::fit(&twins, &[1.0, 3.0, 5.0, 7.0], glmfit::Family::Poisson).unwrap();
+    let new = glmfit::Data::new(array![[1.0, 1.0], [0.0, 1.0]], &[8.0, 8.0]);
+    let residuals = fit.residuals(&new, glmfit::Residual::Response).unwrap();
+    assert!((residuals[0] - 2.0).abs() < 1e-8 && residuals[1].is_nan(), "{residuals}");
+}

@@ -7,7 +7,7 @@ use glmfit::formula::RowCounts;
 use glmfit::inference::{Glance, Tidy};
 use serde::Serialize;
 
-use crate::failure::{Outcome};
+use crate::failure::Outcome;
 use crate::output::{print, print_json};
 use crate::save::SaveArgs;
 
