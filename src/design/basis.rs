@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::joint::Joint;
 use super::matrix::Design;
+use super::places::CodedSlots;
 
 /// Dense columns are handled this many at a time.
 pub(super) const GROUP: usize = 4;
@@ -34,21 +35,6 @@ pub(crate) struct Basis {
     scattered: usize,
     /// The design's number of rows, which decides what is worth preparing.
     pub rows: usize,
-}
-
-/// The slots of one coded part.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct CodedSlots {
-    pub start: usize,
-    pub count: usize,
-    /// Whether every entry is 1.
-    pub is_plain: bool,
-}
-
-impl CodedSlots {
-    pub fn slots(&self) -> Range<usize> {
-        self.start..self.start + self.count
-    }
 }
 
 impl Basis {

@@ -2,9 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::basis::CodedSlots;
 use super::matrix::Design;
-use super::places::Places;
+use super::places::{CodedSlots, Places};
 
 /// The cells of some coded parts crossed with each other, as a run within a longer table.
 #[derive(Clone, Debug, Serialize, Deserialize)]

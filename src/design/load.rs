@@ -18,7 +18,9 @@ use crate::simd::{BLOCK, Buffer, WIDEST, prefetch, vectorised};
 /// Room for the dense columns of one block.
 #[derive(Debug, Default)]
 pub(crate) struct Storage {
+    /// The first is always all ones, and those from `used` on all zeros.
     columns: Vec<Buffer>,
+    used: usize,
     derived: Vec<Vec<f64>>,
     places: Vec<Places>,
     joints: Vec<Places>,
@@ -41,10 +43,16 @@ impl Storage {
         }
         self.joints.resize(basis.joints.len(), [0; BLOCK]);
         self.places.resize(basis.coded.len(), [0; BLOCK]);
+        let is_new = self.columns.is_empty();
         self.columns.resize_with(basis.padded(), Buffer::default);
+        if is_new {
+            self.columns[0].resize(BLOCK).fill(1.0);
+        }
+        for column in self.columns.iter_mut().take(self.used).skip(basis.dense) {
+            column.resize(BLOCK).fill(0.0);
+        }
+        self.used = basis.dense;
         self.derived = basis.derived.iter().map(|combination| basis.by_slot(combination)).collect();
-        // An empty column is filled when it is next loaded.
-        self.columns.iter_mut().for_each(|column| _ = column.resize(0));
     }
 
     pub fn width(&self) -> usize {
@@ -63,12 +71,10 @@ impl Storage {
         self.ahead.turn_to(next);
         let len = rows.len().next_multiple_of(WIDEST);
         let loaded = 1..basis.dense - self.derived.len();
-        let reshaped = self.columns[0].len() != len;
         for (slot, column) in self.columns.iter_mut().enumerate() {
-            if loaded.contains(&slot) {
-                column.resize(len)[rows.len()..].fill(0.0);
-            } else if reshaped || (slot > 0 && slot < basis.dense) {
-                column.resize(len).fill(if slot == 0 { 1.0 } else { 0.0 });
+            let column = column.resize(len);
+            if slot > 0 && slot < basis.dense {
+                column[if loaded.contains(&slot) { rows.len() } else { 0 }..].fill(0.0);
             }
         }
         for part in design.dense.iter().filter(|part| basis.plain() > 1 && !part.values.is_empty())

@@ -3,6 +3,10 @@
 //! Several lists of places are taken together for each row. Taken one at a time, the rows of a
 //! sorted factor would each wait for the sum that the row before had stored.
 
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
 use super::ahead::Ahead;
 use crate::simd::{BLOCK, Buffer};
 
@@ -11,6 +15,21 @@ pub(super) type Places = [u32; BLOCK];
 
 /// More lists than this at once would crowd each other out of the first-level cache.
 pub(super) const BUNDLE: usize = 16;
+
+/// The slots of one coded part.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct CodedSlots {
+    pub start: usize,
+    pub count: usize,
+    /// Whether every entry is 1.
+    pub is_plain: bool,
+}
+
+impl CodedSlots {
+    pub fn slots(&self) -> Range<usize> {
+        self.start..self.start + self.count
+    }
+}
 
 /// For each of `len` rows, the sum of the entries at its places.
 #[inline(always)]

@@ -32,6 +32,9 @@ struct Table {
 impl Tabulation {
     pub fn new(basis: &Basis) -> Self {
         let parts = &basis.coded;
+        if parts.len() < 2 {
+            return Self::default();
+        }
         let plain = parts.partition_point(|part| part.is_plain);
         let mut is_crossed = vec![false; parts.len().pow(2)];
         let pair = |a: usize, b: usize| a.max(b) * parts.len() + a.min(b);

@@ -3,9 +3,9 @@
 use fearless_simd::Simd;
 use serde::{Deserialize, Serialize};
 
+use super::block::{Block, Cost, Scratch};
 use super::likelihood::Likelihood;
 use super::pass::Pass;
-use super::rows::{Block, Cost, Scratch};
 use crate::design::{Basis, Gram};
 use crate::family::Terms;
 use crate::linalg::add_scaled;

@@ -1,15 +1,11 @@
 //! A family and a link, applied to a checked response.
 
-use serde::{Deserialize, Serialize};
-
-use super::pass::Pass;
-use super::rows::{Block, Cost, Rows, Scratch};
+use super::block::Scratch;
 use super::survey::Survey;
-use crate::design::Basis;
 use crate::error::{Error, Result};
 use crate::family::{Distribution, Ends, Family};
 use crate::link::{Link, LinkFunction};
-use crate::simd::{Buffer, Lane, WIDEST, Wide, vectorised};
+use crate::simd::{Lane, WIDEST, Wide, vectorised};
 
 /// Everything about a model that does not depend on the predictors.
 #[derive(Clone, Copy)]
@@ -27,32 +23,6 @@ pub(crate) struct Likelihood<'a> {
 }
 
 impl Likelihood<'_> {
-    /// Checks the model and everything in the data but the predictors, then does `work`.
-    pub fn with<'r, T>(
-        family: &Family,
-        link: &Link,
-        rows: impl Into<Rows<'r>>,
-        work: impl FnOnce(&Likelihood) -> Result<T>,
-    ) -> Result<T> {
-        let rows = rows.into();
-        Self::check(family, link, rows)?;
-        let survey = family.with(|own| Survey::new(rows, &|| own.name(), &|y| own.supports(y)))?;
-        Self::with_survey(family, link, survey, work)
-    }
-
-    /// The checks that read no row.
-    pub fn check(family: &Family, link: &Link, rows: Rows) -> Result<()> {
-        family.validate()?;
-        link.validate()?;
-        if rows.data.trials.is_some() && !family.is_binomial() {
-            return Err(Error::Combination {
-                first: "trials".into(),
-                second: format!("the {family} family"),
-            });
-        }
-        Ok(())
-    }
-
     /// Does `work` for rows that have been checked already.
     pub fn with_survey<T>(
         family: &Family,
@@ -131,104 +101,5 @@ impl Likelihood<'_> {
                 }
             });
         }
-    }
-
-    /// The deviance when every row's mean is the response's weighted mean.
-    pub fn deviance_about_the_mean(&self, rows: Rows) -> Result<f64> {
-        if self.survey.y.least == self.survey.y.most {
-            return Ok(0.0);
-        }
-        rows.run(self, Basis::constant(), &AboutTheMean)
-    }
-
-    /// The log-likelihood of a fit with this deviance.
-    ///
-    /// An estimated dispersion is taken to be deviance / n, as in R.
-    pub fn log_likelihood(&self, rows: Rows, deviance: f64) -> Result<f64> {
-        let is_fixed = self.family.has_fixed_dispersion();
-        let dispersion =
-            if is_fixed { 1.0 } else { (deviance / self.survey.count).max(f64::MIN_POSITIVE) };
-        let saturated = rows.run(self, Basis::constant(), &Saturated { dispersion })?;
-        let is_exact = !is_fixed && deviance == 0.0 && !saturated.is_nan();
-        Ok(if is_exact { f64::INFINITY } else { saturated - 0.5 * deviance / dispersion })
-    }
-}
-
-/// Σ weight × value, in which a row of weight zero has no part.
-fn weighted_sum(weights: &[f64], values: &[f64]) -> f64 {
-    let sum = crate::linalg::dot(weights, values);
-    if sum.is_nan() {
-        weights.iter().zip(values).map(|(weight, &value)| weight.times(value)).sum()
-    } else {
-        sum
-    }
-}
-
-const TOTAL: Cost = Cost { per_row: 12, state: 0 };
-
-/// The deviance when every row's mean is the response's weighted mean.
-#[derive(Serialize, Deserialize)]
-pub(crate) struct AboutTheMean;
-
-impl Pass for AboutTheMean {
-    const NAME: &'static str = "the null deviance";
-    type State = f64;
-
-    fn cost(&self, _: &Basis) -> Cost {
-        TOTAL
-    }
-
-    fn start(&self, _: &Basis) -> f64 {
-        0.0
-    }
-
-    fn add(&self, likelihood: &Likelihood, sum: &mut f64, block: &Block, scratch: &mut Scratch) {
-        let mean = likelihood.survey.y.sum / likelihood.survey.weight;
-        vectorised!(_simd => scratch.means.fill_with(mean, block.y.len()));
-        likelihood.family.evaluate(block.y, &scratch.means, &mut scratch.terms);
-        *sum += weighted_sum(block.weights, &scratch.terms.deviance);
-    }
-
-    fn merge(&self, sum: &mut f64, other: f64) {
-        *sum += other;
-    }
-}
-
-/// The log-likelihood when every row's mean is its response.
-#[derive(Serialize, Deserialize)]
-pub(crate) struct Saturated {
-    dispersion: f64,
-}
-
-impl Pass for Saturated {
-    const NAME: &'static str = "the log-likelihood";
-    type State = f64;
-
-    fn cost(&self, _: &Basis) -> Cost {
-        TOTAL
-    }
-
-    fn start(&self, _: &Basis) -> f64 {
-        0.0
-    }
-
-    fn add(&self, likelihood: &Likelihood, sum: &mut f64, block: &Block, scratch: &mut Scratch) {
-        let (data, densities) = (block.data, scratch.eta.resize(block.y.len()));
-        if data.frequencies.is_none() && data.trials.is_none() {
-            likelihood.family.saturate(block.y, block.weights, self.dispersion, densities);
-            *sum += ndarray::aview1(densities).sum();
-            return;
-        }
-        // Beside trials, a prior weight counts repeats as a frequency does.
-        let own = block.read(data.trials.as_ref().or(data.weights.as_ref()), 1.0);
-        likelihood.family.saturate(block.y, &own, self.dispersion, densities);
-        let mut repeats = Buffer::default();
-        let weights = repeats.resize(own.len()).iter_mut().zip(block.weights).zip(&*own);
-        weights.for_each(|((repeats, weight), own)| *repeats = weight.times(1.0 / own));
-        *sum += weighted_sum(&repeats, densities);
-    }
-
-    fn merge(&self, sum: &mut f64, other: f64) {
-        *sum += other;
     }
 }

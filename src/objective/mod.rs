@@ -1,5 +1,6 @@
 //! The pass over the rows: the only place where a family meets a design.
 
+mod block;
 mod deviance;
 mod frame;
 mod fused;
@@ -7,15 +8,18 @@ mod likelihood;
 mod moments;
 mod pass;
 mod position;
+mod response;
 mod rows;
 mod survey;
 
+pub(crate) use block::{Block, Cost, Direction, Scratch};
 pub(crate) use deviance::{Deviance, Evaluation};
 pub(crate) use frame::Frame;
 pub(crate) use fused::Fused;
-pub(crate) use likelihood::{AboutTheMean, Likelihood, Saturated};
+pub(crate) use likelihood::Likelihood;
 pub(crate) use moments::{Measure, Moments, Shape, Weigh};
 pub(crate) use pass::{Elsewhere, Pass, Request, from_bytes, to_bytes};
 pub(crate) use position::{Doubt, Position};
-pub(crate) use rows::{Block, Cost, Direction, Rows, Scratch};
+pub(crate) use response::{AboutTheMean, Saturated};
+pub(crate) use rows::Rows;
 pub(crate) use survey::{Summary, Survey};

@@ -4,11 +4,12 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
+use super::block::{Block, Cost, Scratch};
 use super::frame::Frame;
 use super::likelihood::Likelihood;
 use super::pass::Pass;
 use super::position::{Doubt, Position};
-use super::rows::{Block, Cost, Rows, Scratch};
+use super::rows::Rows;
 use crate::design::{Basis, Gram};
 use crate::error::{Error, Result};
 use crate::linalg::{Symmetric, add_scaled, dot};

@@ -3,8 +3,8 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::block::{Block, Cost, Direction, Scratch};
 use super::likelihood::Likelihood;
-use super::rows::{Block, Cost, Direction, Scratch};
 use super::survey::Survey;
 use crate::design::{Basis, Design};
 use crate::error::{Error, Result};

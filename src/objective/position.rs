@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::block::{Block, Direction, Scratch};
 use super::likelihood::Likelihood;
-use super::rows::{Block, Direction, Scratch};
 use crate::design::Basis;
 use crate::simd::{Buffer, Lane};
 

@@ -3,9 +3,8 @@
 use fearless_simd::Simd;
 use serde::{Deserialize, Serialize};
 
-use super::rows::{Block, Cost, Rows};
-use crate::design::Basis;
-use crate::error::{Error, Result, Row};
+use super::block::Block;
+use crate::error::{Error, Row};
 use crate::simd::{Lane, Wide, vectorised};
 
 /// The weighted sum and the extremes of one vector, over the rows of positive weight.
@@ -64,67 +63,19 @@ pub(crate) struct Survey {
     pub offset: Summary,
 }
 
-struct State {
-    survey: Survey,
-    fault: Option<Error>,
-    bad_offsets: usize,
+pub(super) struct State {
+    pub survey: Survey,
+    pub fault: Option<Error>,
+    pub bad_offsets: usize,
 }
 
 impl Survey {
     pub const EMPTY: Self =
         Self { count: 0.0, weight: 0.0, y: Summary::EMPTY, offset: Summary::EMPTY };
-
-    /// Checks the weights, offset and response. `supports` says which responses `family` takes.
-    pub fn new(
-        rows: Rows,
-        family: &(dyn Fn() -> String + Sync),
-        supports: &(dyn Fn(f64) -> bool + Sync),
-    ) -> Result<Self> {
-        let survey = match rows.elsewhere {
-            Some(elsewhere) => elsewhere.survey(),
-            None => Self::of_part(rows, family, supports)?,
-        };
-        if survey.weight == 0.0 {
-            return Err(Error::NoWeight);
-        }
-        let is_finite = (survey.weight + survey.y.absolute_sum).is_finite();
-        if is_finite { Ok(survey) } else { Err(Error::Overflow) }
-    }
-
-    /// The same for some of the rows, which need have no weight.
-    pub fn of_part(
-        rows: Rows,
-        family: &(dyn Fn() -> String + Sync),
-        supports: &(dyn Fn(f64) -> bool + Sync),
-    ) -> Result<Self> {
-        rows.data.check_shapes()?;
-        let basis = Basis::constant();
-        let state = rows.fold(
-            basis,
-            Cost { per_row: 6, state: 0 },
-            || State { survey: Self::EMPTY, fault: None, bad_offsets: 0 },
-            |state, block, _| state.merge(State::of(block, family, supports)),
-            State::merge,
-        )?;
-        match state.fault {
-            Some(Error::Offset { first, .. }) => {
-                Err(Error::Offset { rows: state.bad_offsets, first })
-            }
-            Some(fault) => Err(fault),
-            None => Ok(state.survey),
-        }
-    }
-
-    pub fn merge(&mut self, other: Self) {
-        self.count += other.count;
-        self.weight += other.weight;
-        self.y.merge(other.y);
-        self.offset.merge(other.offset);
-    }
 }
 
 impl State {
-    fn of(block: &Block, family: &dyn Fn() -> String, supports: &dyn Fn(f64) -> bool) -> Self {
+    pub fn of(block: &Block, family: &dyn Fn() -> String, supports: &dyn Fn(f64) -> bool) -> Self {
         let (data, start) = (block.data, block.x.rows.start);
         let summary = |values: &[f64]| Summary::new(values, block.weights);
         let y = summary(block.y);
@@ -188,7 +139,7 @@ impl State {
         Self { survey, fault, bad_offsets }
     }
 
-    fn merge(&mut self, other: Self) {
+    pub fn merge(&mut self, other: Self) {
         self.survey.merge(other.survey);
         self.bad_offsets += other.bad_offsets;
         if self.fault.is_none() {

@@ -1,7 +1,7 @@
 //! Large inputs on which a sample of the rows, or a rough Hessian, would mislead.
 
 use glmfit::ndarray::{Array2, s};
-use glmfit::{Family, FitResult};
+use glmfit::{Covariance, Data, Family, FitResult, Formula, Glm, Table};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_distr::{Poisson, StandardNormal};
@@ -163,5 +163,38 @@ fn nearly_collinear_columns() {
             );
             assert_close(&[fit.deviance()], &[expected.deviance()], 1e-10);
         });
+    }
+}
+
+/// With this many rows, small factors share their look-ups and tables. Dummies share nothing.
+#[test]
+fn many_factors_fit_as_their_dummies_do() {
+    let (rng, rows) = (&mut ChaCha8Rng::seed_from_u64(11), 70_003);
+    let x: Vec<f64> = (0..rows).map(|_| rng.sample(StandardNormal)).collect();
+    let mut eta: Vec<f64> = x.iter().map(|x| 0.2 * x).collect();
+    let mut table = Table::new().with("x", x).unwrap();
+    for (name, levels) in [("a", 2), ("b", 3), ("c", 4), ("d", 5), ("e", 7), ("f", 19)] {
+        let mut codes: Vec<u32> = (0..rows).map(|_| rng.random_range(0..levels)).collect();
+        if name == "d" {
+            codes.sort_unstable();
+        }
+        eta.iter_mut().zip(&codes).for_each(|(eta, &code)| *eta += 0.3 * f64::from(code).sin());
+        let labels: Vec<_> = codes.iter().map(|code| format!("level {code}")).collect();
+        table.add_column(name, labels).unwrap();
+    }
+    let y: Vec<f64> = eta.iter().map(|eta| rng.sample(Poisson::new(eta.exp()).unwrap())).collect();
+    let weights: Vec<f64> = (0..rows).map(|row| f64::from(row % 3)).collect();
+    let table = table.with("y", y.clone()).unwrap().with("w", weights.clone()).unwrap();
+
+    let formula = Formula::new("y ~ x * b + a * c + d + e + f + x:e").weights("w");
+    let (frame, poisson) = (formula.frame(&table).unwrap(), Glm::builder(Family::Poisson));
+    let dummies = Data::new(frame.data().x().to_dense(), &y).weights(&weights);
+    let [coded, dense] = [frame.data(), &dummies].map(|data| {
+        let fit = poisson.fit_data(data).unwrap();
+        [fit.with_covariance(data, Covariance::Hc3).unwrap(), fit]
+    });
+    for (coded, dense) in coded.iter().zip(&dense) {
+        assert_close(coded.coefficients(), dense.coefficients(), 1e-8);
+        assert_close(coded.standard_errors(), dense.standard_errors(), 1e-7);
     }
 }

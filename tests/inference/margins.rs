@@ -46,6 +46,19 @@ fn what_has_no_answer_is_nan() {
 }
 
 #[test]
+fn rows_that_break_an_alias_have_no_effect() {
+    let table = |twin: [i32; 4]| {
+        let table = Table::new().with("x", [1, 2, 3, 4]).unwrap().with("twin", twin).unwrap();
+        table.with("y", [2, 3, 9, 10]).unwrap()
+    };
+    let model = fit(Family::Poisson, "y ~ x + twin", &table([1, 2, 3, 4]));
+    let effect =
+        |twin| model.marginal_effects(&table(twin), 0.95).unwrap().coefficients[0].estimate;
+    assert!(effect([1, 2, 3, 4]).is_finite());
+    assert!(effect([1, 2, 3, 9]).is_nan());
+}
+
+#[test]
 fn bands_are_contrasted_like_any_factor() {
     let table = read("mtcars");
     let model = fit(Family::Gaussian, "mpg ~ cut(hp, c(0, 110, 180, 400))", &table);
