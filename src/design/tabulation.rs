@@ -12,6 +12,13 @@ use crate::simd::BLOCK;
 /// A table takes in a further factor only while it has no more cells than this.
 const MOST_CELLS: usize = 6_400;
 
+/// The more pairs of factors there are, the smaller their tables, which keeps them to about this
+/// many cells in all beyond the pairs' own.
+const SPARE_CELLS: usize = 1 << 19;
+
+/// A table's next factor is the best of this many that would cross a new pair.
+const CANDIDATES: usize = 8;
+
 /// Tables that between them cross every two coded parts.
 ///
 /// A table of three or four small factors serves all their pairs with one addition for each row.
@@ -40,7 +47,8 @@ impl Tabulation {
         let pair = |a: usize, b: usize| a.max(b) * parts.len() + a.min(b);
         let mut order: Vec<_> = (0..parts.len()).collect();
         order.sort_by_key(|&part| (part >= plain, std::cmp::Reverse(parts[part].count)));
-        let most_cells = Joint::most_cells(basis.rows, MOST_CELLS);
+        let most_cells =
+            Joint::most_cells(basis.rows, MOST_CELLS.min(SPARE_CELLS / parts.len().pow(2)));
         let (mut tables, mut cells) = (Vec::new(), 0);
         let of_plain = (0..plain).flat_map(|a| (a + 1..plain).map(move |b| (a, b)));
         let others = (plain..parts.len()).flat_map(|a| (0..a).map(move |b| (a, b)));
@@ -67,7 +75,7 @@ impl Tabulation {
                 let candidates = order[..if has_room { plain } else { 0 }].iter().rev().copied();
                 next = match table.axes.len() {
                     1 => Some(b),
-                    _ => candidates.max_by_key(gain).filter(|part| gain(part) > 0),
+                    _ => candidates.filter(|part| gain(part) > 0).take(CANDIDATES).max_by_key(gain),
                 };
             }
             cells = table.end();

@@ -139,11 +139,11 @@ fn two_executors_share_a_fit_that_equals_the_one_in_memory() {
     assert_eq!(output.status.code(), Some(1));
 }
 
-/// XᵀWX for 2,000 columns takes 18 MB.
+/// Crossing two factors of 1,400 levels takes 18 MB.
 #[tokio::test]
 async fn a_tally_may_exceed_ballistas_usual_limit() {
     let (cluster, builder) = (Cluster::start(2), Glm::builder(Family::Gaussian));
-    let (formula, builder) = ("claims ~ factor(town)", builder.covariance(false));
+    let (formula, builder) = ("claims ~ factor(town) + factor(trade)", builder.covariance(false));
     let mut largest = 0;
     let watch = |task: &Task| largest = task.tally().to_bytes().unwrap().len().max(largest);
     let fitting = fit_watched(&builder, formula, cluster.frame().await, Covariance::Model, watch);

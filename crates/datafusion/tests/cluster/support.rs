@@ -26,7 +26,7 @@ pub fn policies(rows: Range<usize>, all: usize) -> RecordBatch {
     let region = |row: usize| ["south", "east", "west", "north"][4 * row / all];
     let cover = |row| ["basic", "full", "fleet"][(3.0 * draw(row, 5.0)) as usize];
     let years = Decimal128Array::from_iter_values(rows.clone().map(|row| 50 + row as i128 % 120));
-    let columns: [(&str, ArrayRef); 9] = [
+    let columns: [(&str, ArrayRef); 10] = [
         ("claims", Arc::new(Int64Array::from_iter(kept(97).map(|row| row.map(claims))))),
         ("Car.Age", Arc::new(Float64Array::from_iter(kept(89).map(|row| Some(draw(row?, 3.0)))))),
         ("a \"b\" c", Arc::new(StringViewArray::from_iter(kept(83).map(|row| row.map(cover))))),
@@ -47,7 +47,13 @@ pub fn policies(rows: Range<usize>, all: usize) -> RecordBatch {
             "Firm.Id",
             Arc::new(Int64Array::from_iter(kept(71).map(|row| Some(row? as i64 * 7 % 301)))),
         ),
-        ("town", Arc::new(Int64Array::from_iter_values(rows.clone().map(|row| row as i64 % 2000)))),
+        ("town", Arc::new(Int64Array::from_iter_values(rows.clone().map(|row| row as i64 % 1400)))),
+        (
+            "trade",
+            Arc::new(Int64Array::from_iter_values(
+                rows.clone().map(|row| (1400.0 * draw(row, 13.0)) as i64),
+            )),
+        ),
     ];
     RecordBatch::try_from_iter_with_nullable(columns.map(|(name, cells)| (name, cells, true)))
         .unwrap()
