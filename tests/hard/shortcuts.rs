@@ -183,7 +183,7 @@ fn many_factors_fit_as_their_dummies_do() {
         table.add_column(name, labels).unwrap();
     }
     let y: Vec<f64> = eta.iter().map(|eta| rng.sample(Poisson::new(eta.exp()).unwrap())).collect();
-    let weights: Vec<f64> = (0..rows).map(|row| f64::from(row % 3)).collect();
+    let weights: Vec<f64> = (0..rows).map(|row| f64::from(1 + row % 3)).collect();
     let table = table.with("y", y.clone()).unwrap().with("w", weights.clone()).unwrap();
 
     let formula = Formula::new("y ~ x * b + a * c + d + e + f + x:e").weights("w");
