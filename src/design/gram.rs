@@ -5,7 +5,8 @@ use ndarray::Array2;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::basis::{Basis, GROUP};
-use super::panel::{Panel, dot_tile};
+use super::dense::dot_tile;
+use super::panel::Panel;
 use super::tabulation::Tabulation;
 use crate::linalg;
 use crate::simd::{BLOCK, Buffer, vectorised};

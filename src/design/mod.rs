@@ -5,6 +5,7 @@ mod basis;
 mod column;
 mod columns;
 mod cross;
+mod dense;
 mod gram;
 mod joint;
 mod load;

@@ -3,14 +3,13 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
-use fearless_simd::{Simd, prelude::*};
-
-use super::ahead::{Ahead, Piece};
-use super::basis::{Basis, GROUP};
+use super::ahead::Ahead;
+use super::basis::Basis;
+use super::dense;
 use super::matrix::Design;
 use super::places::{Places, gather, scatter};
 use crate::linalg::add_scaled;
-use crate::simd::{Buffer, Lane, Wide, vectorised};
+use crate::simd::{Buffer, Lane, vectorised};
 
 /// The vectors of work space that go with a block.
 pub(super) const SPARE: usize = 9;
@@ -158,7 +157,7 @@ impl<'a> Panel<'a> {
 
     /// `out += Xβ`.
     pub fn add_product(&self, coefficients: &[f64], out: &mut [f64]) {
-        vectorised!(simd => add_dense_product(simd, self, coefficients, out));
+        vectorised!(simd => dense::add_product(simd, self.columns, self.ahead, coefficients, out));
         self.add_scattered_product(coefficients, out);
     }
 
@@ -190,7 +189,7 @@ impl<'a> Panel<'a> {
     pub fn add_transposed_product(&self, v: &[f64], out: &mut [f64]) {
         let [left, room, ..] = &mut *self.spare.borrow_mut();
         left.resize(v.len()).copy_from_slice(v);
-        vectorised!(simd => add_dense_transposed_product(simd, self, left, out));
+        vectorised!(simd => dense::add_transposed_product(simd, self.columns, self.ahead, left, out));
         self.scatter(v, room.resize(v.len()), out, |v, value| v * value, |sum, term| *sum += term);
     }
 
@@ -215,7 +214,7 @@ impl<'a> Panel<'a> {
 
     /// Raises `out` to each column's largest size on the rows of positive weight.
     pub fn raise_to_largest(&self, weights: &[f64], out: &mut [f64]) {
-        vectorised!(simd => raise_dense(simd, self.columns, weights, out));
+        vectorised!(simd => dense::raise_to_largest(simd, self.columns, weights, out));
         self.basis.coded.iter().filter(|part| part.is_plain).for_each(|part| {
             // Whatever rows a level has, its column's largest size is taken to be 1.
             if out[part.start] == 0.0 {
@@ -258,71 +257,5 @@ impl<'a> Panel<'a> {
                 update(&mut out[start + column], term(v[row], value))
             });
         });
-    }
-}
-
-#[inline(always)]
-fn add_dense_product<S: Simd>(simd: S, panel: &Panel, coefficients: &[f64], out: &mut [f64]) {
-    for (group, coefficients) in
-        panel.columns.as_chunks::<GROUP>().0.iter().zip(coefficients.as_chunks::<GROUP>().0)
-    {
-        let piece = panel.ahead.next();
-        let coefficients = *coefficients;
-        for (at, out) in Wide::<S>::steps(out.len()).zip(out.chunks_exact_mut(Wide::<S>::LEN)) {
-            piece.fetch(at);
-            let mut sum = Wide::load(simd, out, 0);
-            for k in 0..GROUP {
-                sum = sum.add_product(group[k].load(simd, at), Wide::splat(simd, coefficients[k]));
-            }
-            sum.store(out, 0);
-        }
-    }
-}
-
-#[inline(always)]
-fn add_dense_transposed_product<S: Simd>(simd: S, panel: &Panel, v: &Buffer, out: &mut [f64]) {
-    let groups = panel.columns.as_chunks::<GROUP>().0;
-    for (group, out) in groups.iter().zip(out.as_chunks_mut::<GROUP>().0) {
-        let [sums] = dot_tile(simd, [v], group, panel.ahead.next());
-        out.iter_mut().zip(sums).for_each(|(out, sum)| *out += sum);
-    }
-}
-
-/// The dot product of each vector on the left with each column of a group.
-#[inline(always)]
-pub(super) fn dot_tile<S: Simd, const N: usize>(
-    simd: S,
-    left: [&Buffer; N],
-    group: &[Buffer; GROUP],
-    piece: Piece,
-) -> [[f64; GROUP]; N] {
-    let mut sums = [[S::f64s::splat(simd, 0.0); GROUP]; N];
-    for index in 0..left[0].len() / S::f64s::LEN {
-        piece.fetch(index * S::f64s::LEN);
-        for (k, column) in group.iter().enumerate() {
-            let right = column.register(simd, index);
-            for (sums, left) in sums.iter_mut().zip(left) {
-                sums[k] = left.register(simd, index).mul_add(right, sums[k]);
-            }
-        }
-    }
-    let mut totals = [[0.0; GROUP]; N];
-    for (totals, sums) in totals.iter_mut().zip(sums) {
-        for (total, sum) in totals.iter_mut().zip(sums) {
-            *total = sum.reduce_sum();
-        }
-    }
-    totals
-}
-
-#[inline(always)]
-fn raise_dense<S: Simd>(simd: S, columns: &[Buffer], weights: &[f64], out: &mut [f64]) {
-    for (column, out) in columns.iter().zip(out) {
-        let mut most = Wide::splat(simd, *out);
-        for at in Wide::<S>::steps(weights.len()) {
-            most =
-                most.max(Wide::load(simd, weights, at).if_zero(most, column.load(simd, at).abs()));
-        }
-        *out = most.greatest();
     }
 }

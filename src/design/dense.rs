@@ -1,0 +1,90 @@
+//! The products of a block's dense columns, a group at a time.
+
+use fearless_simd::{Simd, prelude::*};
+
+use super::ahead::{Ahead, Piece};
+use super::basis::GROUP;
+use crate::simd::{Buffer, Lane, Wide};
+
+#[inline(always)]
+pub(super) fn add_product<S: Simd>(
+    simd: S,
+    columns: &[Buffer],
+    ahead: &Ahead,
+    coefficients: &[f64],
+    out: &mut [f64],
+) {
+    for (group, coefficients) in
+        columns.as_chunks::<GROUP>().0.iter().zip(coefficients.as_chunks::<GROUP>().0)
+    {
+        let piece = ahead.next();
+        let coefficients = *coefficients;
+        for (at, out) in Wide::<S>::steps(out.len()).zip(out.chunks_exact_mut(Wide::<S>::LEN)) {
+            piece.fetch(at);
+            let mut sum = Wide::load(simd, out, 0);
+            for k in 0..GROUP {
+                sum = sum.add_product(group[k].load(simd, at), Wide::splat(simd, coefficients[k]));
+            }
+            sum.store(out, 0);
+        }
+    }
+}
+
+#[inline(always)]
+pub(super) fn add_transposed_product<S: Simd>(
+    simd: S,
+    columns: &[Buffer],
+    ahead: &Ahead,
+    v: &Buffer,
+    out: &mut [f64],
+) {
+    let groups = columns.as_chunks::<GROUP>().0;
+    for (group, out) in groups.iter().zip(out.as_chunks_mut::<GROUP>().0) {
+        let [sums] = dot_tile(simd, [v], group, ahead.next());
+        out.iter_mut().zip(sums).for_each(|(out, sum)| *out += sum);
+    }
+}
+
+/// The dot product of each vector on the left with each column of a group.
+#[inline(always)]
+pub(super) fn dot_tile<S: Simd, const N: usize>(
+    simd: S,
+    left: [&Buffer; N],
+    group: &[Buffer; GROUP],
+    piece: Piece,
+) -> [[f64; GROUP]; N] {
+    let mut sums = [[S::f64s::splat(simd, 0.0); GROUP]; N];
+    for index in 0..left[0].len() / S::f64s::LEN {
+        piece.fetch(index * S::f64s::LEN);
+        for (k, column) in group.iter().enumerate() {
+            let right = column.register(simd, index);
+            for (sums, left) in sums.iter_mut().zip(left) {
+                sums[k] = left.register(simd, index).mul_add(right, sums[k]);
+            }
+        }
+    }
+    let mut totals = [[0.0; GROUP]; N];
+    for (totals, sums) in totals.iter_mut().zip(sums) {
+        for (total, sum) in totals.iter_mut().zip(sums) {
+            *total = sum.reduce_sum();
+        }
+    }
+    totals
+}
+
+#[inline(always)]
+pub(super) fn raise_to_largest<S: Simd>(
+    simd: S,
+    columns: &[Buffer],
+    weights: &[f64],
+    out: &mut [f64],
+) {
+    for (column, out) in columns.iter().zip(out) {
+        let mut most = Wide::splat(simd, *out);
+        for at in Wide::<S>::steps(weights.len()) {
+            most =
+                most.max(Wide::load(simd, weights, at).if_zero(most, column.load(simd, at).abs()));
+        }
+        *out = most.greatest();
+    }
+}
