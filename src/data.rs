@@ -101,6 +101,11 @@ impl<'a> Data<'a> {
         [&self.weights, &self.trials, &self.frequencies].into_iter().flatten()
     }
 
+    /// Whether a row counts: none of its weights is zero.
+    pub(crate) fn has_weight(&self, row: usize) -> bool {
+        self.weights_of_any_kind().all(|values| values.0[row] > 0.0)
+    }
+
     /// The name of a column of `x`, counted from 1, or of the intercept for 0.
     pub(crate) fn name(&self, column: usize) -> String {
         match (column, &self.names) {

@@ -7,8 +7,7 @@ use fearless_simd::{Simd, prelude::*};
 use ndarray::{ArrayView2, Axis};
 use rayon::prelude::*;
 
-use super::ahead::Ahead;
-use super::ahead::CACHED;
+use super::ahead::{Ahead, CACHED};
 use super::basis::Basis;
 use super::matrix::Design;
 use super::panel::{Panel, SPARE};

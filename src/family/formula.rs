@@ -42,7 +42,7 @@ pub(super) trait Formula {
 
     fn scalar_deviance(&self, y: f64, mu: f64) -> f64 {
         let mean = Mean { tail: Tail::new(mu, 1.0), slope: 1.0, bend: 0.0 };
-        let complement = Tail { ln: f64::ln_1p(-mu), ..Tail::new(1.0 - mu, 1.0) };
+        let complement = Tail::complement_of(mu);
         self.term(y, mean, complement).deviance
     }
 }

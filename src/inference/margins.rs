@@ -55,8 +55,8 @@ impl FitResult {
     /// The weighted mean of dμ/dη, which is NaN if some row that counts cannot be estimated.
     pub(crate) fn mean_slope(&self, data: &Data) -> Result<Effect> {
         self.on_any_rows(data, |fitted| {
-            let counts = |row: usize| data.weights_of_any_kind().all(|values| values.0[row] > 0.0);
-            let is_broken = self.predictor.aliases.broken_rows(&data.x).any(|(row, _)| counts(row));
+            let is_broken =
+                self.predictor.aliases.broken_rows(&data.x).any(|(row, _)| data.has_weight(row));
             let total = if is_broken { f64::NAN } else { fitted.likelihood.survey.weight };
             fitted.sum(|block, scratch, row| {
                 let (share, slope) = (block.weights[row] / total, scratch.means.slope[row]);

@@ -26,6 +26,13 @@ pub(crate) struct Tail<V> {
     pub rate: V,
 }
 
+impl Tail<f64> {
+    /// 1 − μ under the identity link, with a logarithm that is exact for a small μ.
+    pub fn complement_of(mu: f64) -> Self {
+        Self { ln: f64::ln_1p(-mu), ..Self::new(1.0 - mu, 1.0) }
+    }
+}
+
 impl<V: Lane> Tail<V> {
     #[inline(always)]
     pub fn new(value: V, slope: V) -> Self {
@@ -187,7 +194,7 @@ impl Means {
     /// Gives every one of `len` rows the mean `mu`, as under the identity link.
     #[inline(always)]
     pub(crate) fn fill_with(&mut self, mu: f64, len: usize) {
-        let complement = Tail { ln: f64::ln_1p(-mu), ..Tail::new(1.0 - mu, 1.0) };
+        let complement = Tail::complement_of(mu);
         for (tails, tail) in
             [(&mut self.mean, Tail::new(mu, 1.0)), (&mut self.complement, complement)]
         {

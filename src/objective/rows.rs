@@ -208,7 +208,7 @@ impl<'a> Rows<'a> {
     /// A few rows of positive weight, spread through the data.
     pub fn probes(&self) -> Vec<usize> {
         let (data, rows) = (self.data, self.data.nrows());
-        let counts = |&row: &usize| data.weights_of_any_kind().all(|values| values.0[row] > 0.0);
+        let counts = |&row: &usize| data.has_weight(row);
         (0..7).filter_map(|part| (part * rows / 7..(part + 1) * rows / 7).find(counts)).collect()
     }
 }
