@@ -39,6 +39,9 @@ impl fmt::Display for Row {
 }
 
 /// Why a call gave no result.
+///
+/// Each message is complete. A variant that holds another error has it in a field called `cause`
+/// and shows it in the message, so [`source`](std::error::Error::source) does not repeat it.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant's message explains its fields")]
@@ -157,8 +160,8 @@ pub enum Error {
     NotConverged { stop: Stop, last: Iterate, trace: Vec<Iterate> },
 
     /// A penalised fit ended short of the optimum.
-    #[error("the fit did not converge at the penalty {lambda}: the solver {stop}")]
-    PenaltyNotConverged { lambda: f64, stop: Stop },
+    #[error("the fit did not converge at the penalty {penalty}: the solver {stop}")]
+    PenaltyNotConverged { penalty: f64, stop: Stop },
 
     /// The coefficients that have no penalty run to infinity.
     #[error(
@@ -180,8 +183,8 @@ pub enum Error {
     AbsentClass { class: String },
 
     /// The rows left when one fold of a cross-validation was held out could not be fitted.
-    #[error("with fold {fold} held out, {source}")]
-    Fold { fold: usize, source: Box<Error> },
+    #[error("with fold {fold} held out, {cause}")]
+    Fold { fold: usize, cause: Box<Error> },
 
     /// The observer ended the fit.
     #[error("the fit was cancelled at iteration {}", last.iteration)]
@@ -251,8 +254,8 @@ pub enum Error {
     Plot { reason: String },
 
     /// A file could not be written.
-    #[error("cannot write {}: {source}", path.display())]
-    Write { path: std::path::PathBuf, source: std::io::Error },
+    #[error("cannot write {}: {cause}", path.display())]
+    Write { path: std::path::PathBuf, cause: std::io::Error },
 }
 
 fn values_of(inputs: &[(String, String)]) -> String {

@@ -15,10 +15,10 @@ pub enum SavedError {
 
     /// The file or the reader failed.
     #[error(
-        "cannot read {}: {source}",
+        "cannot read {}: {cause}",
         path.as_ref().map_or("the model".into(), |path| brief(&path.display().to_string()))
     )]
-    Read { path: Option<PathBuf>, source: std::io::Error },
+    Read { path: Option<PathBuf>, cause: std::io::Error },
 
     /// The text is something else.
     #[error("this is not a saved model, which is JSON with \"format\": \"glmfit-model\"")]

@@ -55,7 +55,7 @@ impl Picture {
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
         std::fs::write(path, self.to_svg())
-            .map_err(|source| Error::Write { path: path.to_owned(), source })
+            .map_err(|cause| Error::Write { path: path.to_owned(), cause })
     }
 }
 

@@ -71,12 +71,12 @@ impl SavedModel {
     /// As [`from_json`](Self::from_json), from a file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let unreadable = |source| SavedError::Read { path: Some(path.into()), source };
+        let unreadable = |cause| SavedError::Read { path: Some(path.into()), cause };
         Self::read(File::open(path).map_err(unreadable)?, Some(path))
     }
 
     fn read(reader: impl Read, path: Option<&Path>) -> Result<Self> {
-        let unreadable = |source| SavedError::Read { path: path.map(Into::into), source };
+        let unreadable = |cause| SavedError::Read { path: path.map(Into::into), cause };
         let (mut reader, mut bytes) = (BufReader::new(reader), Vec::new());
         // A large data file given by mistake is refused without being read.
         if !file::may_be_model(reader.fill_buf().map_err(unreadable)?) {
@@ -96,7 +96,7 @@ impl SavedModel {
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
         atomic::replace(path, &self.to_json()?)
-            .map_err(|source| Error::Write { path: path.into(), source })
+            .map_err(|cause| Error::Write { path: path.into(), cause })
     }
 
     /// Drops the covariance, whose size is the square of the number of coefficients. The

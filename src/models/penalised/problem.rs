@@ -57,7 +57,7 @@ impl Problem<'_> {
         let mut tracer = Tracer::new(&*loss, &columns, &penalty, start)?;
         let max_iterations = self.shared.max_iterations.unwrap_or(500);
         let goal = Goal { tolerance: self.shared.tolerance, anticipates: false, max_iterations };
-        let failure = |lambda| move |stop: Stop| Error::PenaltyNotConverged { lambda, stop };
+        let failure = |penalty| move |stop: Stop| Error::PenaltyNotConverged { penalty, stop };
         let first = tracer.begin(&sizes, self.l1_ratio, goal).map_err(failure(f64::INFINITY))?;
         let lambdas = penalties.list(first, sample.rows.len() > self.treatments.len())?;
         if lambdas.last() == Some(&0.0) {

@@ -56,7 +56,7 @@ pub(super) fn validate(
         };
         let traced = problem.trace(&part(false), &penalties).map_err(|error| match error {
             Error::Cancelled { .. } => error,
-            error => Error::Fold { fold: fold + 1, source: Box::new(error) },
+            error => Error::Fold { fold: fold + 1, cause: Box::new(error) },
         })?;
         let held_out = part(true);
         Ok((held_out.total / sample.total, Array1::from(problem.score(&held_out, &traced.steps)?)))

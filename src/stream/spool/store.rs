@@ -30,8 +30,8 @@ pub(super) enum RowNumbers {
     Listed(Extent),
 }
 
-fn unwritable(source: io::Error) -> Error {
-    Error::Write { path: std::env::temp_dir(), source }
+fn unwritable(cause: io::Error) -> Error {
+    Error::Write { path: std::env::temp_dir(), cause }
 }
 
 impl Store {
