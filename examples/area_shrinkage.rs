@@ -5,7 +5,7 @@
 //! true rates are known.
 
 use glmfit::penalised::{Folds, Penalties};
-use glmfit::{ElasticNet, Family, Formula, Glm, PredictOptions, Table};
+use glmfit::{ElasticNet, Family, Formula, Glm, Table};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_distr::{Distribution, Normal, Poisson};
@@ -37,15 +37,14 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         .l1_ratio(0.0)
         .unscaled("area")
         .penalty_factor("young", 0.0);
-    let frame = ridge.frame(Formula::new(FORMULA).code_in_full("area"), &policies)?;
+    let formula = Formula::new(FORMULA).code_in_full("area");
     let penalties = Penalties::Automatic { count: 30, ratio: Some(1e-5) };
-    let validation =
-        ridge.cross_validate(&frame, &penalties, &Folds::Random { count: 5, seed: 1 })?;
+    let folds = Folds::Random { count: 5, seed: 1 };
+    let validation = ridge.cross_validate_formula(formula, &policies, &penalties, &folds)?;
     println!("{validation}\n");
 
     let quotes = Table::new().with("area", names.clone())?.with("young", vec![0.0; AREAS])?;
-    let shrunk = validation.best().predict_table(&quotes, PredictOptions::new().rate())?;
-    let shrunk = shrunk.means().ok_or("a Poisson model predicts means")?;
+    let shrunk = validation.best().predict_rate(&quotes)?;
     let plain =
         Glm::builder(Family::Poisson).fit_formula(FORMULA, &policies)?.predict_rate(&quotes)?;
 

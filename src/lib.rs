@@ -90,7 +90,7 @@ pub use model::Model;
 pub use models::classes::{
     ClassBuilder, ClassFit, ClassKind, ClassModel, Multinomial, OneVersusRest, Ordinal,
 };
-pub use models::penalised::{self, ElasticNet, PenalisedFit};
+pub use models::penalised::{self, ElasticNet, PenalisedFit, PenalisedModel};
 pub use models::sur_candes;
 #[cfg(feature = "json")]
 pub use saved::SavedModel;

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use crate::error::{Error, Result};
 use crate::fit::FitResult;
+use crate::inference::prediction::MeanModel;
 use crate::text::{number, printable};
 
 /// The hyperplane on which the probability equals a threshold.
@@ -40,6 +41,12 @@ impl FitResult {
     /// # Ok::<(), glmfit::Error>(())
     /// ```
     pub fn decision_boundary(&self, threshold: f64) -> Result<Boundary> {
+        self.mean_model().decision_boundary(threshold)
+    }
+}
+
+impl MeanModel<'_> {
+    pub fn decision_boundary(&self, threshold: f64) -> Result<Boundary> {
         self.check_two_classes("a decision boundary")?;
         let is_inside = threshold > 0.0 && threshold < 1.0;
         Error::check_option(is_inside, "the threshold", threshold, "between 0 and 1")?;
@@ -47,14 +54,14 @@ impl FitResult {
             let (first, second) = ("a decision boundary".into(), "a fit with separation".into());
             return Err(Error::Combination { first, second });
         }
-        let cut = self.link().link(threshold);
-        let sign = self.link().derivative(cut).signum();
+        let cut = self.predictor.link.link(threshold);
+        let sign = self.predictor.link.derivative(cut).signum();
         let raw = &self.predictor.coefficients;
         Ok(Boundary {
-            columns: self.names()[usize::from(self.has_intercept())..].to_vec(),
+            columns: self.columns.to_vec(),
             normal: raw[1..].iter().map(|coefficient| sign * coefficient).collect(),
             constant: sign * (raw[0] - cut),
-            offset_sign: if self.has_offset() { sign } else { 0.0 },
+            offset_sign: if self.predictor.has_offset { sign } else { 0.0 },
         })
     }
 }

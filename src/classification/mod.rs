@@ -16,6 +16,7 @@ mod roc;
 pub use boundary::Boundary;
 pub use calibration::{Bins, Calibration, CalibrationBin};
 pub use confusion::ConfusionMatrix;
+pub(crate) use fitted::{class_labels, label_events, number_events};
 pub use forecasts::Forecasts;
 pub use report::Report;
 pub use roc::{Roc, RocPoint};

@@ -37,12 +37,16 @@ pub struct Glance {
     pub iterations: usize,
 }
 
+pub(crate) fn pseudo_r_squared(deviance: f64, null_deviance: f64) -> f64 {
+    if null_deviance > 0.0 { 1.0 - deviance / null_deviance } else { f64::NAN }
+}
+
 impl FitResult {
     /// The share of the null deviance that the model explains: 1 − deviance / null deviance.
     ///
     /// It is R² for a Gaussian model, and McFadden's for a response of 0 and 1.
     pub fn pseudo_r_squared(&self) -> f64 {
-        if self.null_deviance > 0.0 { 1.0 - self.deviance / self.null_deviance } else { f64::NAN }
+        pseudo_r_squared(self.deviance, self.null_deviance)
     }
 
     /// The figures of the whole fit as one serialisable value.

@@ -31,7 +31,7 @@ pub struct Coefficient {
     /// The class of the response to which it belongs, in a model that has several.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub class: Option<String>,
-    /// Its name.
+    /// Its name, without the class.
     pub term: String,
     /// NaN if it is aliased, and ±∞ or NaN if it is separated.
     #[serde(serialize_with = "figure")]
@@ -51,6 +51,17 @@ pub struct Coefficient {
     /// The upper confidence limit.
     #[serde(serialize_with = "figure")]
     pub conf_high: f64,
+}
+
+impl Coefficient {
+    /// The term, after its class if it has one: `virginica: width`.
+    pub fn name(&self) -> String {
+        full_name(self.class.as_deref(), &self.term)
+    }
+}
+
+pub(crate) fn full_name(class: Option<&str>, term: &str) -> String {
+    class.map_or_else(|| term.into(), |class| format!("{class}: {term}"))
 }
 
 /// Estimates with their tests and confidence limits, like broom's `tidy`.
@@ -126,9 +137,9 @@ impl Tidy {
         Self { exponentiated: true, ..self }
     }
 
-    /// The first line of this name.
-    pub fn get(&self, term: &str) -> Option<&Coefficient> {
-        self.coefficients.iter().find(|line| line.term == term)
+    /// The line of this [name](Coefficient::name).
+    pub fn get(&self, name: &str) -> Option<&Coefficient> {
+        self.coefficients.iter().find(|line| name.ends_with(&line.term) && line.name() == name)
     }
 }
 
@@ -140,9 +151,8 @@ impl fmt::Display for Tidy {
         let header = ["", estimate, "std. error", statistic, "p-value", &low, &high];
         let mut lines = vec![header.map(String::from).to_vec()];
         for line in &self.coefficients {
-            let class = line.class.as_ref().map_or(String::new(), |class| format!("{class}: "));
             lines.push(vec![
-                class + &line.term,
+                line.name(),
                 number(line.estimate, 6),
                 number(line.std_error, 5),
                 number(line.statistic, 4),

@@ -61,11 +61,11 @@ impl Model {
         predict_table(&self.fit, &self.encoding, table, options).map(Predictions::into_means)
     }
 
-    /// The mean for one record, whose fields are in the order of the encoding's
+    /// Scores one record, whose fields are in the order of the encoding's
     /// [inputs](Encoding::inputs). It follows the rules of [`predict`](Self::predict), but needs no
     /// table and no threads.
-    pub fn predict_one(&self, record: &[Value<'_>]) -> Result<f64> {
-        Ok(predict_record(&self.fit, &self.encoding, record)?.mean)
+    pub fn predict_one(&self, record: &[Value<'_>]) -> Result<Score> {
+        predict_record(&self.fit, &self.encoding, record)
     }
 
     /// Predicts the complete rows from their design and offset, and gives the others NaN.

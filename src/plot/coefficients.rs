@@ -48,10 +48,8 @@ pub fn coefficients(table: &Tidy) -> Picture {
         lines.truncate(MAX_TERMS);
     }
 
-    let name = |line: &&Coefficient| {
-        let class = line.class.as_ref().map_or(String::new(), |class| format!("{class}: "));
-        class + &line.term + if line.estimate.is_nan() { " (NA)" } else { "" }
-    };
+    let name =
+        |line: &&Coefficient| line.name() + if line.estimate.is_nan() { " (NA)" } else { "" };
     let y = Axis::named("", lines.iter().map(name).collect()).reversed();
     let mut chart = Chart::new("Coefficients", x, y);
     chart.add(Mark::Vertical(no_effect, Stroke::dashed(GREY)));

@@ -17,7 +17,7 @@ use crate::text::number;
 /// assert!(plot::path(&path)?.to_svg().contains("dose"));
 /// # Ok::<(), glmfit::Error>(())
 /// ```
-pub fn path(path: &Path) -> Result<Picture> {
+pub fn path<F>(path: &Path<F>) -> Result<Picture> {
     let penalties = penalties(path)?;
     let line = |(name, values): (String, Vec<f64>)| {
         (name, penalties.iter().copied().zip(values).collect())
@@ -28,7 +28,7 @@ pub fn path(path: &Path) -> Result<Picture> {
 }
 
 /// The held-out deviance against λ, with bars of one standard error and the two chosen penalties.
-pub fn validation(validation: &Validation) -> Result<Picture> {
+pub fn validation<F>(validation: &Validation<F>) -> Result<Picture> {
     let penalties = penalties(validation.path())?;
     let (means, errors) = (validation.mean_deviances(), validation.standard_errors());
     let bar = |at: usize| {
@@ -53,7 +53,7 @@ fn penalty_axis() -> Axis {
 }
 
 /// Those that a logarithmic axis can show.
-fn penalties(path: &Path) -> Result<Vec<f64>> {
+fn penalties<F>(path: &Path<F>) -> Result<Vec<f64>> {
     let positive: Vec<_> = path.penalties().into_iter().filter(|&lambda| lambda > 0.0).collect();
     if positive.len() < 2 {
         return Err(Error::Plot { reason: "a path needs two penalties above zero".into() });

@@ -5,6 +5,7 @@ use ndarray::Array1;
 use super::draw::palette::{BLUE, GREY, VERMILION};
 use super::draw::{Chart, Mark, Point, Shape, Symbol};
 use super::variable::Variable;
+use crate::classification::class_labels;
 use crate::data::Data;
 use crate::error::{Error, Result, Row};
 use crate::fit::FitResult;
@@ -75,7 +76,7 @@ impl<'a> Plots<'a> {
     fn new(fit: &'a FitResult, source: Source<'a>) -> Result<Self> {
         let mut plots = Self { fit, source, rows: Vec::new(), given: Vec::new() };
         // Faulty rows are refused once, here.
-        fit.link_of_rows(plots.data()).map_err(|error| plots.locate(error))?;
+        fit.mean_model().link_of_rows(plots.data()).map_err(|error| plots.locate(error))?;
         let weights = plots.data().row_weights()?;
         plots.rows = (0..weights.len()).filter(|&row| weights[row] > 0.0).collect();
         if plots.rows.is_empty() { Err(Error::NoWeight) } else { Ok(plots) }
@@ -183,9 +184,9 @@ impl<'a> Plots<'a> {
         let labels = match &self.source {
             Source::Arrays(_) => ["0", "1"],
             Source::Formula(model, _) if model.encoding().has_trials() => {
-                return model.class_labels().map(String::from);
+                return class_labels(model.encoding()).map(String::from);
             }
-            Source::Formula(model, _) => model.class_labels(),
+            Source::Formula(model, _) => class_labels(model.encoding()),
         };
         labels.map(|label| format!("{} = {label}", self.response_name()))
     }

@@ -35,7 +35,7 @@ impl Plots<'_> {
             Err(error) => return Err(self.locate(error)),
         };
         let residuals = self.drawn(residuals.view());
-        let eta = self.drawn(self.fit.link_of_rows(self.data())?.view());
+        let eta = self.drawn(self.fit.mean_model().link_of_rows(self.data())?.view());
 
         let mut location = against_predictor("Residuals", name, &eta, &residuals);
         location.marks.insert(0, Mark::Horizontal(0.0, Stroke::dashed(GREY)));

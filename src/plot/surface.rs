@@ -33,7 +33,7 @@ impl Plots<'_> {
     pub fn contour(&self, x: &str, y: &str, threshold: impl Into<Option<f64>>) -> Result<Picture> {
         let threshold = threshold.into();
         if let Some(threshold) = threshold {
-            self.fit.check_two_classes("a threshold")?;
+            self.fit.mean_model().check_two_classes("a threshold")?;
             let is_inside = threshold > 0.0 && threshold < 1.0;
             Error::check_option(is_inside, "the threshold", threshold, "between 0 and 1")?;
         }

@@ -25,7 +25,7 @@ saveable!(
     |model| SavedModel::of_formula(model.fit.clone(), &model.encoding, &model.counts),
     |saved| {
         let (fit, Learnt { encoding, counts }) = saved.into_formula()?;
-        Ok(ClassModel { fit, encoding, counts })
+        Ok(ClassModel { fit, encoding, counts, rows: Vec::new() })
     }
 );
 
@@ -65,7 +65,7 @@ struct Summary {
 
 /// Each class's raw score as one vector over the coefficients.
 fn gather<'a>(fit: &ClassFit, scores: impl Iterator<Item = &'a Vec<f64>>) -> Vec<f64> {
-    let mut all = vec![0.0; fit.names.len()];
+    let mut all = vec![0.0; fit.terms.len()];
     for (score, raw) in scores.enumerate() {
         for (column, value) in raw.iter().enumerate() {
             fit.place(score, column).inspect(|&(at, sign)| all[at] = sign * value + 0.0);
@@ -88,7 +88,7 @@ impl Kind for ClassFit {
     fn body(&self) -> Result<Body> {
         let Scores { finite, directions } = &self.scores;
         let coefficient = |(at, used): (usize, f64)| {
-            Coefficient::new(&self.names[at], self.coefficients[at], self.standard_errors[at], used)
+            Coefficient::new(&self.terms[at], self.coefficients[at], self.standard_errors[at], used)
         };
         let rows = |covariance: &Array2<f64>| {
             covariance
@@ -147,7 +147,8 @@ impl Kind for ClassFit {
             values: body.values,
             aliases: Alias::restore(body.aliases, first, body.columns.len() + 1 - first)?,
             columns: body.columns,
-            names: coefficients.iter().map(|coefficient| coefficient.term.clone()).collect(),
+            names: Default::default(),
+            terms: coefficients.iter().map(|coefficient| coefficient.term.clone()).collect(),
             has_intercept: body.intercept,
             has_offset: body.offset,
             scores: Scores { finite: Vec::new(), directions: Vec::new() },
@@ -165,7 +166,7 @@ impl Kind for ClassFit {
             warnings: body.warnings,
         };
         ensure(
-            fit.expected_names().eq(fit.names.iter().cloned()),
+            fit.expected_terms().eq(fit.terms.iter().cloned()),
             "the terms are not those that the columns and classes make",
         )?;
         let used = coefficients.iter().map(Coefficient::used).collect::<Result<Vec<_>>>()?;

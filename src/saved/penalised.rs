@@ -11,21 +11,16 @@ use super::parts::{Real, family_name, link_name, read_family, read_link};
 use super::saveable;
 use crate::error::Result;
 use crate::fit::Warning;
-use crate::models::penalised::{Description, Outcome, PenalisedFit};
+use crate::models::penalised::{Description, Outcome, PenalisedFit, PenalisedModel};
+
+saveable!(PenalisedFit, |fit| SavedModel::of_arrays(fit.clone()), SavedModel::into_arrays);
 
 saveable!(
-    PenalisedFit,
-    |fit| match &fit.description.learnt {
-        Some((encoding, counts)) => SavedModel::of_formula(fit.clone(), encoding, counts),
-        None => SavedModel::of_arrays(fit.clone()),
-    },
+    PenalisedModel,
+    |model| SavedModel::of_formula(model.fit.clone(), &model.encoding, &model.counts),
     |saved| {
-        if saved.formula().is_none() {
-            return saved.into_arrays();
-        }
-        let (mut fit, Learnt { encoding, counts }) = saved.into_formula::<PenalisedFit>()?;
-        Arc::make_mut(&mut fit.description).learnt = Some((encoding, counts));
-        Ok(fit)
+        let (fit, Learnt { encoding, counts }) = saved.into_formula()?;
+        Ok(PenalisedModel { fit, encoding, counts, rows: Arc::default() })
     }
 );
 
@@ -36,6 +31,8 @@ pub(super) struct Body {
     link: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     classes: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    values: Option<Vec<f64>>,
     penalty: f64,
     l1_ratio: f64,
     intercept: bool,
@@ -55,14 +52,15 @@ impl Kind for PenalisedFit {
     type Body = Body;
 
     fn body(&self) -> Result<Body> {
-        let (family, link) = match self.family_and_link() {
-            Some((family, link)) => (family_name(family)?, Some(link_name(link)?)),
-            None => (MULTINOMIAL.into(), None),
+        let (family, link, values) = match &self.description.outcome {
+            Outcome::Mean(family, link) => (family_name(family)?, Some(link_name(link)?), None),
+            Outcome::Classes { values, .. } => (MULTINOMIAL.into(), None, Some(values.clone())),
         };
         Ok(Body {
             family,
             link,
             classes: self.classes().map(<[_]>::to_vec),
+            values,
             penalty: self.penalty(),
             l1_ratio: self.l1_ratio(),
             intercept: self.has_intercept(),
@@ -81,7 +79,9 @@ impl Kind for PenalisedFit {
             (MULTINOMIAL, None, Some(classes)) => {
                 ensure(classes.len() >= 2, "a multinomial model needs two classes or more")?;
                 ensure(!body.offset, "a multinomial model has no offset")?;
-                Outcome::Classes(classes)
+                let values = body.values.unwrap_or_default();
+                ensure(values.len() == classes.len(), "each class needs one value")?;
+                Outcome::Classes { labels: classes, values }
             }
             (family, Some(link), None) => Outcome::Mean(read_family(family)?, read_link(&link)?),
             _ => {
@@ -95,7 +95,7 @@ impl Kind for PenalisedFit {
             has_offset: body.offset,
             l1_ratio: body.l1_ratio,
             nobs: body.nobs.0,
-            learnt: None,
+            names: Default::default(),
         };
         let is_sound = body.coefficients.len() == description.len();
         ensure(is_sound, "the coefficients do not match the columns and the classes")?;

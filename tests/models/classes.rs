@@ -51,12 +51,12 @@ fn coefficients_are_named_class_by_class() {
     let lines = model.fit().tidy(0.95).unwrap().coefficients;
     let classes: Vec<_> = lines.iter().map(|line| line.class.as_deref().unwrap()).collect();
     assert_eq!(classes, ["versicolor", "versicolor", "virginica", "virginica"]);
-    assert_eq!(model.fit().names()[2..], ["(Intercept)", "Sepal.Length"]);
+    assert_eq!(model.fit().names()[2..], ["virginica: (Intercept)", "virginica: Sepal.Length"]);
     assert!(model.to_string().contains("against setosa"));
 
     let other = fit(Multinomial::builder().reference("virginica")).unwrap();
     assert_eq!(other.fit().classes(), ["virginica", "setosa", "versicolor"]);
-    let slope = other.fit().coefficient(Some("setosa"), "Sepal.Length");
+    let slope = other.fit().coefficient("setosa: Sepal.Length");
     assert_close(&slope, &[-model.fit().coefficients()[3]], 1e-8);
     assert_eq!(
         other.predict_class(&table("iris")).unwrap(),
@@ -103,7 +103,11 @@ fn storage_units_and_aliased_columns_change_no_probability() {
         assert_close(&options.fit(&sparse, &y).unwrap().predict(&sparse).unwrap(), &expected, 1e-7);
         let fit = options.fit(&redundant, &y).unwrap();
         assert!(fit.warnings()[0].to_string().contains("x4"));
-        assert!(fit.coefficient(fit.class_of(0), "x4").unwrap().is_nan());
+        assert!(
+            fit.coefficient(fit.names().iter().find(|name| name.ends_with("x4")).unwrap())
+                .unwrap()
+                .is_nan()
+        );
         assert_close(&fit.predict(&redundant).unwrap(), &expected, 1e-7);
         assert_refused(fit.predict(&array![[1.0, 1.0, 1.0, 1.0]]), &["x4"]);
     }

@@ -96,8 +96,8 @@ fn a_coefficient_that_can_run_either_way_is_open() {
     let table = table.with("g", [0, 1, 2, 3, 1, 2, 3, 3, 3, 3, 3, 2, 1, 3, 1]).unwrap();
     let model = Multinomial::builder().fit_formula("y ~ x + factor(g)", &table).unwrap();
     for class in ["1", "2", "3"] {
-        assert!(model.fit().coefficient(Some(class), "x").unwrap().is_nan());
-        assert_eq!(model.fit().coefficient(Some(class), "(Intercept)"), Some(-INFINITY));
+        assert!(model.fit().coefficient(&format!("{class}: x")).unwrap().is_nan());
+        assert_eq!(model.fit().coefficient(&format!("{class}: (Intercept)")), Some(-INFINITY));
     }
 }
 
@@ -150,7 +150,9 @@ fn two_classes_end_as_a_logistic_regression_does() {
                     endings[1 + fit.warnings().len().min(1)] += 1;
                     let ours = fit.predict(&x).unwrap();
                     assert_close(ours.column(1), &expected.predict(&x).unwrap(), 1e-6);
-                    let slope = fit.coefficient(fit.class_of(fit.names().len() - 1), "x1").unwrap();
+                    let slope = fit
+                        .coefficient(fit.names().iter().rfind(|name| name.ends_with("x1")).unwrap())
+                        .unwrap();
                     // A slope of zero has no relative error.
                     assert_close(&[slope + 100.0], &[expected.coefficients()[1] + 100.0], 1e-8);
                 }

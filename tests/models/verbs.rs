@@ -4,9 +4,10 @@ use std::fmt::{Debug, Display};
 
 use approx::assert_relative_eq;
 use glmfit::ndarray::array;
+use glmfit::penalised::{Folds, Penalties, Validation};
 use glmfit::{
     ClassFit, ClassModel, Data, ElasticNet, Error, Family, FitResult, Glm, Model, Multinomial,
-    Ordinal, PenalisedFit, PredictOptions, Status, Table,
+    Ordinal, PenalisedFit, PenalisedModel, PredictOptions, Status, Table,
 };
 
 const _: () = {
@@ -17,6 +18,8 @@ const _: () = {
     is_a_plain_value::<ClassFit>();
     is_a_plain_value::<ClassModel>();
     is_a_plain_value::<PenalisedFit>();
+    is_a_plain_value::<PenalisedModel>();
+    is_a_plain_value::<Validation<PenalisedModel>>();
     is_an_error::<Error>();
 };
 
@@ -36,7 +39,7 @@ fn formula_models_share_their_verbs() {
     assert_relative_eq!(limits.row(1).to_vec()[..], own[..], max_relative = 1e-9);
 
     let classes = Multinomial::builder().fit_formula("y ~ g", &table).unwrap();
-    assert_relative_eq!(classes.coefficient(Some("3"), "gb").unwrap(), 8f64.ln(), epsilon = 1e-8);
+    assert_relative_eq!(classes.coefficient("3: gb").unwrap(), 8f64.ln(), epsilon = 1e-8);
     assert_eq!(classes.summary(&classes.tidy(0.95).unwrap()), classes.to_string());
     assert_eq!(classes.glance().nobs, 10.0);
 
@@ -50,7 +53,7 @@ fn fits_to_arrays_ask_for_their_offset_alike() {
     let frame = glmfit::Formula::new("y ~ g").frame(&table).unwrap();
     let data = Data::new(frame.data().x().clone(), frame.data().y()).offset(vec![0.5; 10]);
     let ordinal = Ordinal::builder().fit_data(&data).unwrap();
-    let net = ElasticNet::new(Family::Poisson).fit(&data, 0.01).unwrap();
+    let net = ElasticNet::new(Family::Poisson).fit_data(&data, 0.01).unwrap();
     assert!(ordinal.has_offset() && net.has_offset());
 
     let (x, options) = (array![[1.0], [f64::NAN]], PredictOptions::new().empty_on_error());
@@ -63,4 +66,52 @@ fn fits_to_arrays_ask_for_their_offset_alike() {
     ] {
         assert_eq!(result.unwrap().statuses(), [Status::Ordinary, Status::MissingInput]);
     }
+}
+
+#[test]
+fn each_coefficient_has_a_name_that_finds_it() {
+    let table = table();
+    let plain = Multinomial::builder().fit_formula("y ~ g", &table).unwrap();
+    assert_eq!(plain.fit().names(), ["2: (Intercept)", "2: gb", "3: (Intercept)", "3: gb"]);
+    assert_eq!((plain.fit().class_of(3), plain.fit().term_of(3)), (Some("3"), Some("gb")));
+    let line = plain.tidy(0.95).unwrap().get("3: gb").unwrap().estimate;
+    assert_relative_eq!(line, 8f64.ln(), epsilon = 1e-8);
+
+    let net = ElasticNet::multinomial().fit_formula("y ~ g", &table, 0.0).unwrap();
+    assert_eq!(net.fit().names()[2..], *plain.fit().names());
+    assert_eq!((net.fit().class_of(5), net.fit().term_of(5)), (Some("3"), Some("gb")));
+    let contrast = net.coefficient("3: gb").unwrap() - net.coefficient("1: gb").unwrap();
+    assert_relative_eq!(contrast, 8f64.ln(), epsilon = 1e-7);
+}
+
+#[test]
+fn without_a_penalty_a_penalised_model_predicts_as_the_others_do() {
+    let (table, formula) = (table(), "I(y > 1) ~ g");
+    let plain = Glm::builder(Family::Binomial).fit_formula(formula, &table).unwrap();
+    let net = ElasticNet::new(Family::Binomial).fit_formula(formula, &table, 0.0).unwrap();
+    assert_eq!(net.classify(&table, 0.5).unwrap(), plain.classify(&table, 0.5).unwrap());
+    assert_relative_eq!(net.predict_link(&table).unwrap()[9], 3f64.ln(), epsilon = 1e-7);
+    let losses = [net.forecasts(&table), plain.forecasts(&table)].map(|it| it.unwrap().log_loss());
+    assert_relative_eq!(losses[0], losses[1], epsilon = 1e-9);
+    assert_eq!(net.rows_used(), plain.rows_used());
+
+    let net = ElasticNet::multinomial().fit_formula("y ~ g", &table, 0.0).unwrap();
+    assert_eq!(net.predict_class(&table).unwrap()[5..7], [Some("1"), Some("3")]);
+    let frame = glmfit::Formula::new("y ~ g").frame(&table).unwrap();
+    let fit = ElasticNet::multinomial().fit_data(frame.data(), 0.0).unwrap();
+    let loaded = PenalisedFit::from_json(&fit.to_json().unwrap()).unwrap();
+    assert_eq!(loaded.predict_class(array![[0.0], [1.0]]).unwrap(), array![1.0, 3.0]);
+}
+
+#[test]
+fn given_folds_follow_the_rows_of_a_table_that_has_gaps() {
+    let x = [Some(1), None, Some(2), Some(4), Some(3), Some(7)];
+    let whole = Table::new().with("y", [1, 9, 3, 4, 2, 8]).unwrap().with("x", x).unwrap();
+    let score = |table: &Table, folds: &[usize]| {
+        let (penalties, folds) = (Penalties::Given(vec![0.1]), Folds::Given(folds.to_vec()));
+        let net = ElasticNet::new(Family::Gaussian);
+        net.cross_validate_formula("y ~ x", table, &penalties, &folds).unwrap().mean_deviances()[0]
+    };
+    let complete = whole.filter(|row| row != 1);
+    assert_eq!(score(&whole, &[0, 0, 1, 0, 1, 1]), score(&complete, &[0, 1, 0, 1, 1]));
 }

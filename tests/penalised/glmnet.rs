@@ -1,7 +1,7 @@
 //! Agreement with glmnet, whose figures come from `tests/r/penalised.R`.
 
 use glmfit::penalised::{Folds, Penalties};
-use glmfit::{ElasticNet, Family, Formula, Link, PenalisedFit};
+use glmfit::{ElasticNet, Family, Formula, Link, PenalisedModel};
 
 use crate::{assert_close, table};
 
@@ -12,8 +12,9 @@ fn expected(case: &str, key: &str) -> Vec<f64> {
 }
 
 #[track_caller]
-fn check(fit: glmfit::Result<PenalisedFit>, case: &str) {
-    let fit = fit.unwrap();
+fn check(model: glmfit::Result<PenalisedModel>, case: &str) {
+    let model = model.unwrap();
+    let fit = model.fit();
     assert_close(fit.coefficients(), &expected(case, "coefficients"), 1e-7);
     assert_close(&[fit.deviance()], &expected(case, "deviance"), 1e-8);
     assert_close(&[fit.null_deviance()], &expected(case, "null_deviance"), 1e-8);
@@ -33,7 +34,7 @@ fn binomial_trials() {
     let formula = "cbind(Menarche, Total - Menarche) ~ Age + I(Age^2)";
     let net = ElasticNet::new(Family::Binomial).l1_ratio(0.5);
     let fit = net.fit_formula(formula, &table("menarche"), 0.01).unwrap();
-    assert_close(fit.coefficients(), &expected("trials", "coefficients"), 1e-7);
+    assert_close(fit.fit().coefficients(), &expected("trials", "coefficients"), 1e-7);
 }
 
 #[test]
@@ -50,7 +51,11 @@ fn penalty_factors_by_position_and_by_name() {
 fn no_intercept() {
     let fit =
         ElasticNet::new(Family::Binomial).fit_formula("type ~ . - 1", &table("Pima.tr"), 0.01);
-    assert_close(fit.unwrap().coefficients(), &expected("no_intercept", "coefficients")[1..], 1e-7);
+    assert_close(
+        fit.unwrap().fit().coefficients(),
+        &expected("no_intercept", "coefficients")[1..],
+        1e-7,
+    );
 }
 
 #[test]
@@ -76,8 +81,9 @@ fn multinomial() {
 #[test]
 fn an_automatic_path() {
     let (net, pima) = (ElasticNet::new(Family::Binomial).l1_ratio(0.4), table("Pima.tr"));
-    let frame = net.frame("type ~ .", &pima).unwrap();
-    let path = net.path(&frame, &Penalties::Automatic { count: 12, ratio: None }).unwrap();
+    let path = net
+        .path_formula("type ~ .", &pima, &Penalties::Automatic { count: 12, ratio: None })
+        .unwrap();
     assert_close(&path.penalties(), &expected("path", "penalties"), 1e-10);
     assert_close(&path.coefficients(), &expected("path", "coefficients"), 1e-7);
 }
@@ -85,12 +91,12 @@ fn an_automatic_path() {
 #[test]
 fn cross_validation_on_given_folds() {
     let (net, pima) = (ElasticNet::new(Family::Binomial), table("Pima.tr"));
-    let frame = net.frame("type ~ .", &pima).unwrap();
     let penalties = Penalties::Given(expected("validation", "penalties"));
     let folds = Folds::Given((0..200).map(|row| 10 * (row % 7)).collect());
-    let validation = net.cross_validate(&frame, &penalties, &folds).unwrap();
+    let validation = net.cross_validate_formula("type ~ .", &pima, &penalties, &folds).unwrap();
     assert_close(validation.mean_deviances(), &expected("validation", "means"), 1e-8);
     assert_close(validation.standard_errors(), &expected("validation", "errors"), 1e-7);
-    let chosen = [validation.best().penalty(), validation.one_standard_error().penalty()];
+    let chosen =
+        [validation.best().fit().penalty(), validation.one_standard_error().fit().penalty()];
     assert_close(&chosen, &expected("validation", "chosen"), 1e-12);
 }

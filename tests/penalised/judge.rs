@@ -69,7 +69,7 @@ impl Problem {
         let mut scores = self.x.dot(&slopes) + intercepts;
         for ((mut row, &y), offset) in scores.rows_mut().into_iter().zip(&self.y).zip(&self.offset)
         {
-            if let Some((_, link)) = fit.family_and_link() {
+            if let Some(link) = fit.link() {
                 let (eta, mu) = (row[0] + offset, link.inverse(row[0] + offset));
                 row[0] = if y == mu { 0.0 } else { (y - mu) * link.derivative(eta) / variance(mu) };
             } else {

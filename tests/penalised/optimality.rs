@@ -22,7 +22,7 @@ fn check(problem: &Problem, path: glmfit::Result<Path>, variance: impl Fn(f64) -
     let path = path.unwrap();
     for fit in path.fits() {
         let violation = problem.violation(&fit, &variance);
-        let (model, lambda) = (fit.family_and_link(), fit.penalty());
+        let (model, lambda) = ((fit.family(), fit.link()), fit.penalty());
         assert!(violation < 5e-8, "{model:?} at {lambda} is off by {violation:e}");
     }
     path
@@ -95,7 +95,8 @@ fn a_path_is_as_accurate_as_fits_at_one_penalty() {
         let path = net.path(&problem.data(), &steps(60, ratio)).unwrap();
         let deviations = problem.x.std_axis(glmfit::ndarray::Axis(0), 0.0);
         for fit in path.fits().skip(3).step_by(8) {
-            let exact = net.clone().tolerance(1e-12).fit(&problem.data(), fit.penalty()).unwrap();
+            let exact =
+                net.clone().tolerance(1e-12).fit_data(&problem.data(), fit.penalty()).unwrap();
             assert!(problem.violation(&exact, binomial) < 1e-11);
             let gaps = fit.coefficients() - exact.coefficients();
             assert!(gaps.iter().skip(1).zip(&deviations).all(|(gap, s)| (gap * s).abs() < 1e-7));
@@ -138,7 +139,7 @@ fn copies_constants_and_separation() {
         let mut constant = problem.x.clone();
         constant.column_mut(4).fill(0.1);
         assert_eq!(
-            net.fit(&Data::new(&constant, &problem.y), 1e-6).unwrap().coefficients()[5],
+            net.fit_data(&Data::new(&constant, &problem.y), 1e-6).unwrap().coefficients()[5],
             0.0
         );
     }

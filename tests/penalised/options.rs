@@ -5,8 +5,8 @@ use std::ops::ControlFlow;
 use glmfit::ndarray::{Array1, Array2, Axis, array};
 use glmfit::penalised::{Folds, Penalties};
 use glmfit::{
-    Data, ElasticNet, Family, Formula, Glm, Link, PenalisedFit, PredictOptions, SavedModel, Table,
-    plot,
+    Data, ElasticNet, Family, Formula, Glm, Link, PenalisedModel, PredictOptions, SavedModel,
+    Table, plot,
 };
 
 use crate::judge::Problem;
@@ -23,8 +23,8 @@ fn frequencies_repeat_rows_and_zeros_delete_them() {
     let counts = Array1::from_shape_fn(90, |row| (row % 3) as f64);
     let rows: Vec<_> = (0..90).flat_map(|row| vec![row; row % 3]).collect();
     let long =
-        net.fit(&Data::new(x.select(Axis(0), &rows), y.select(Axis(0), &rows)), 0.02).unwrap();
-    let short = net.fit(&Data::new(&x, &y).frequencies(&counts), 0.02).unwrap();
+        net.fit_data(&Data::new(x.select(Axis(0), &rows), y.select(Axis(0), &rows)), 0.02).unwrap();
+    let short = net.fit_data(&Data::new(&x, &y).frequencies(&counts), 0.02).unwrap();
     assert_close(short.coefficients(), long.coefficients(), 1e-9);
     assert_close(&[short.deviance(), short.nobs()], &[long.deviance(), long.nobs()], 1e-10);
 }
@@ -34,9 +34,9 @@ fn units_do_not_matter() {
     let (net, Problem { x, y, .. }) = logistic();
     let (scales, shifts) =
         (array![1e-150, 1e150, 1.0, 1.0, -1.0, 1.0], array![0., 0., 1e7, 0., 0., 0.]);
-    let plain = net.fit(&Data::new(&x, &y), 0.01).unwrap();
+    let plain = net.fit_data(&Data::new(&x, &y), 0.01).unwrap();
     let moved = &x * &scales + shifts;
-    let fit = net.fit(&Data::new(&moved, &y).weights(vec![1e-30; 90]), 0.01).unwrap();
+    let fit = net.fit_data(&Data::new(&moved, &y).weights(vec![1e-30; 90]), 0.01).unwrap();
     assert_close(&fit.predict(&moved).unwrap(), &plain.predict(&x).unwrap(), 1e-7);
 }
 
@@ -45,19 +45,19 @@ fn no_penalty_is_maximum_likelihood() {
     let (formula, quine) = ("Days ~ Eth * Age + Sex", table("quine"));
     let plain = Glm::builder(Family::Poisson).fit_formula(formula, &quine).unwrap();
     let fit = ElasticNet::new(Family::Poisson).fit_formula(formula, &quine, 0.0).unwrap();
-    assert_close(fit.coefficients(), plain.fit().coefficients(), 1e-8);
+    assert_close(fit.fit().coefficients(), plain.fit().coefficients(), 1e-8);
 }
 
 #[test]
 fn factors_match_their_dummies_and_a_term_can_be_free_or_left_out() {
     let (net, quine) = (ElasticNet::new(Family::Poisson).l1_ratio(0.9), table("quine"));
-    let frame = net.frame("Days ~ Eth * Age + Sex * Lrn", &quine).unwrap();
+    let frame = Formula::new("Days ~ Eth * Age + Sex * Lrn").frame(&quine).unwrap();
     let by_term = net.clone().penalty_factor("Age", 0.0).penalty_factor("Eth", f64::INFINITY);
-    let coded = by_term.fit(&frame, 0.3).unwrap();
+    let coded = by_term.fit_frame(&frame, 0.3).unwrap();
     let factors = [f64::INFINITY, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0];
     let dummies = Data::new(frame.data().x().to_dense(), frame.data().y());
-    let dense = net.penalty_factors(&factors).fit(&dummies, 0.3).unwrap();
-    assert_close(coded.coefficients(), dense.coefficients(), 1e-8);
+    let dense = net.penalty_factors(&factors).fit_data(&dummies, 0.3).unwrap();
+    assert_close(coded.fit().coefficients(), dense.coefficients(), 1e-8);
     assert_eq!(coded.coefficient("EthN"), Some(0.0));
 }
 
@@ -72,7 +72,7 @@ fn unscaled_levels_shrink_by_their_size_toward_the_mean() {
     let credibility = array![70.0 / 80.0, 25.0 / 35.0, 5.0 / 15.0];
     let mean = credibility.dot(&array![4.0, 1.0, 9.0]) / credibility.sum();
     let effects = (array![4.0, 1.0, 9.0] - mean) * credibility;
-    assert_close(fit.coefficients(), [mean].iter().chain(&effects), 1e-9);
+    assert_close(fit.fit().coefficients(), [mean].iter().chain(&effects), 1e-9);
 }
 
 #[test]
@@ -98,7 +98,7 @@ fn held_out_classes_are_scored_by_their_probabilities() {
     let mut deviance = 0.0;
     for fold in 0..2 {
         let weights = Array1::from_shape_fn(90, |row| f64::from(row % 2 != fold));
-        let fit = net.fit(&data.clone().weights(weights), 0.03).unwrap();
+        let fit = net.fit_data(&data.clone().weights(weights), 0.03).unwrap();
         let p = fit.predict_probabilities(&x).unwrap();
         deviance -=
             (fold..90).step_by(2).map(|row| 2.0 * p[[row, y[row] as usize]].ln()).sum::<f64>();
@@ -114,10 +114,10 @@ fn a_saved_model_predicts_the_same() {
     let races = ElasticNet::multinomial().fit_formula("race ~ age + lwt", &births, 0.01).unwrap();
     for (fit, rows) in [(&claims, &insurance), (&races, &births)] {
         let (json, options) = (fit.to_json().unwrap(), PredictOptions::new());
-        let loaded = PenalisedFit::from_json(&json).unwrap();
+        let loaded = PenalisedModel::from_json(&json).unwrap();
         assert_eq!(loaded.to_string(), fit.to_string());
         let shown = |predictions| format!("{predictions:?}");
-        let expected = shown(fit.predict_table(rows, options).unwrap());
+        let expected = shown(fit.predictions(rows, options).unwrap());
         assert_eq!(
             shown(SavedModel::from_json(&json).unwrap().predictions(rows, options).unwrap()),
             expected
@@ -127,10 +127,10 @@ fn a_saved_model_predicts_the_same() {
         let damaged = damaged.to_string();
         assert_refused(SavedModel::from_json(&damaged), "do not match");
     }
-    let means = claims.predict_table(&insurance, PredictOptions::new()).unwrap().means().unwrap();
+    let means = claims.predict(&insurance).unwrap();
     assert_close(&[means.sum()], &[3151.0], 1e-9);
     let one = SavedModel::from(&races).predict_one(&[19.into(), 182.into()]).unwrap();
-    let all = races.predict_table(&births, PredictOptions::new()).unwrap();
+    let all = races.predictions(&births, PredictOptions::new()).unwrap();
     assert_close(&one.probabilities, all.probabilities().unwrap().row(0), 1e-12);
 }
 
@@ -139,10 +139,10 @@ fn separation_needs_a_penalty() {
     let (x, y) =
         (array![[0.0, 1.0], [0.0, 3.0], [1.0, 2.0], [0.0, 5.0], [0.0, 4.0]], [0., 1., 1., 0., 1.]);
     let (net, data) = (ElasticNet::new(Family::Binomial), Data::new(&x, &y));
-    assert!(net.fit(&data, 1e-4).unwrap().coefficients()[1] > 5.0);
-    assert_refused(net.fit(&data, 0.0), "no penalty to keep `x1` finite");
-    assert_refused(net.clone().penalty_factor("x1", 0.0).fit(&data, 0.1), "`x1`");
-    assert_refused(net.fit(&Data::new(&x, &[1.0; 5]), 0.1), "same end");
+    assert!(net.fit_data(&data, 1e-4).unwrap().coefficients()[1] > 5.0);
+    assert_refused(net.fit_data(&data, 0.0), "no penalty to keep `x1` finite");
+    assert_refused(net.clone().penalty_factor("x1", 0.0).fit_data(&data, 0.1), "`x1`");
+    assert_refused(net.fit_data(&Data::new(&x, &[1.0; 5]), 0.1), "same end");
 }
 
 #[test]
@@ -162,41 +162,47 @@ fn an_optimum_on_the_edge_of_the_range() {
 fn nothing_to_penalise() {
     let (none, y) = (Array2::zeros((4, 0)), [1.0, 2.0, 3.0, 6.0]);
     let net = ElasticNet::new(Family::Gaussian);
-    assert_close(net.fit(&Data::new(&none, &y), 0.1).unwrap().coefficients(), &[3.0], 1e-12);
+    assert_close(net.fit_data(&Data::new(&none, &y), 0.1).unwrap().coefficients(), &[3.0], 1e-12);
     assert_refused(net.path(&Data::new(&none, &y), &Penalties::default()), "no path");
     let x = array![[1.0], [2.0], [4.0], [3.0]];
     assert_close(
-        net.fit(&Data::new(&x, &[0.3; 4]), 0.1).unwrap().coefficients(),
+        net.fit_data(&Data::new(&x, &[0.3; 4]), 0.1).unwrap().coefficients(),
         &[0.3, 0.0],
         1e-12,
     );
     let classes = ElasticNet::multinomial().intercept(false);
-    assert_eq!(classes.fit(&Data::new(&x, &[1.0, 2.0, 3.0, 1.0]), 9.0).unwrap().nonzero(), 0);
+    assert_eq!(classes.fit_data(&Data::new(&x, &[1.0, 2.0, 3.0, 1.0]), 9.0).unwrap().nonzero(), 0);
 }
 
 #[test]
 fn refusals_name_their_cause() {
     let (net, mut problem) = logistic();
     let data = problem.data();
-    assert_refused(net.fit(&data, -1.0), "the penalty");
-    assert_refused(net.fit(&data, f64::NAN), "the penalty");
-    assert_refused(net.clone().l1_ratio(1.5).fit(&data, 0.1), "L1 ratio");
-    assert_refused(net.clone().penalty_factor("x1", -1.0).fit(&data, 0.1), "penalty factor");
-    assert_refused(net.clone().penalty_factors(&[1.0]).fit(&data, 0.1), "penalty factors");
-    assert_refused(net.clone().unscaled("area").fit(&data, 0.1), "`area`");
-    assert_refused(net.clone().max_iterations(1).fit(&data, 0.001), "iteration limit");
-    assert_refused(net.clone().observer(|_| ControlFlow::Break(())).fit(&data, 0.1), "cancelled");
+    assert_refused(net.fit_data(&data, -1.0), "the penalty");
+    assert_refused(net.fit_data(&data, f64::NAN), "the penalty");
+    assert_refused(net.clone().l1_ratio(1.5).fit_data(&data, 0.1), "L1 ratio");
+    assert_refused(net.clone().penalty_factor("x1", -1.0).fit_data(&data, 0.1), "penalty factor");
+    assert_refused(net.clone().penalty_factors(&[1.0]).fit_data(&data, 0.1), "penalty factors");
+    assert_refused(net.clone().unscaled("area").fit_data(&data, 0.1), "`area`");
+    assert_refused(net.clone().max_iterations(1).fit_data(&data, 0.001), "iteration limit");
+    assert_refused(
+        net.clone().observer(|_| ControlFlow::Break(())).fit_data(&data, 0.1),
+        "cancelled",
+    );
     assert_refused(net.path(&data, &Penalties::Given(Vec::new())), "number of penalties");
     let (penalties, folds) = (Penalties::default(), Folds::Random { count: 91, seed: 0 });
     assert_refused(net.cross_validate(&data, &penalties, &folds), "number of folds");
-    assert_refused(ElasticNet::multinomial().link(Link::Probit).fit(&data, 0.1), "a link");
-    assert_refused(ElasticNet::multinomial().fit(&data.offset(&problem.offset), 0.1), "an offset");
+    assert_refused(ElasticNet::multinomial().link(Link::Probit).fit_data(&data, 0.1), "a link");
+    assert_refused(
+        ElasticNet::multinomial().fit_data(&data.offset(&problem.offset), 0.1),
+        "an offset",
+    );
 
     problem.y[0] = 2.0;
     let lone =
         ElasticNet::multinomial().cross_validate(&problem.data(), &penalties, &Folds::default());
     assert_refused(lone, "held out, no row has the class `2`");
-    assert_refused(net.fit(&problem.data(), 0.1), "row index 0");
+    assert_refused(net.fit_data(&problem.data(), 0.1), "row index 0");
     (problem.y[0], problem.x[[7, 2]]) = (1.0, f64::INFINITY);
-    assert_refused(net.fit(&problem.data(), 0.1), "`x3` at row index 7");
+    assert_refused(net.fit_data(&problem.data(), 0.1), "`x3` at row index 7");
 }

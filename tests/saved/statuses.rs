@@ -114,7 +114,7 @@ fn values_that_are_not_finite_are_errors_unless_passed_over() {
         model.predictions(&new, options.empty_on_error()).unwrap()[1].status,
         Status::NotFinite
     );
-    assert!(model.predict_one(&[Value::Missing]).unwrap().is_nan());
+    assert!(model.predict_one(&[Value::Missing]).unwrap().mean.is_nan());
 
     let x = array![[0.0], [NAN], [f64::INFINITY]];
     assert_refused(model.fit().predictions(&x, options), &["row index 1", "log(x)"]);

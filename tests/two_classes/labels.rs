@@ -18,8 +18,8 @@ fn arrays_and_formulas_classify_as_r_does() {
         assert_relative_eq!(report.log_loss, 0.496176122926760, max_relative = 1e-10);
         assert_relative_eq!(report.brier_score, 0.164257993076735, max_relative = 1e-8);
     }
-    assert_eq!(fit.predict_class(data.x().clone(), 0.3).unwrap().sum(), 90.0);
-    let labels = model.predict_class(&table, 0.3).unwrap();
+    assert_eq!(fit.classify(data.x().clone(), 0.3).unwrap().sum(), 90.0);
+    let labels = model.classify(&table, 0.3).unwrap();
     assert_eq!(labels.iter().filter(|label| **label == Some("Yes")).count(), 90);
 
     let boundary = model.fit().decision_boundary(0.3).unwrap();
@@ -34,7 +34,7 @@ fn naming_the_other_event_keeps_the_labels_true() {
     let table = pima_table();
     let fit = |formula: Formula| logistic().fit_formula(formula, &table).unwrap();
     let (yes, no) = (fit("type ~ glu".into()), fit(Formula::new("type ~ glu").event("No")));
-    assert_eq!(yes.predict_class(&table, 0.3).unwrap(), no.predict_class(&table, 0.7).unwrap());
+    assert_eq!(yes.classify(&table, 0.3).unwrap(), no.classify(&table, 0.7).unwrap());
     assert_eq!(no.forecasts(&table).unwrap().event(), "No");
 }
 
@@ -48,7 +48,7 @@ fn the_boundary_parts_the_classes_under_rising_and_falling_links() {
         let sides =
             x.column(0).mapv(|x| f64::from(boundary.constant + boundary.normal[0] * x >= 0.0));
         assert_eq!(sides, array![1.0, 1.0, 0.0, 0.0, 0.0]);
-        assert_eq!(sides, fit.predict_class(&x, 0.42).unwrap());
+        assert_eq!(sides, fit.classify(&x, 0.42).unwrap());
     }
 }
 
@@ -76,7 +76,7 @@ fn a_confident_mistake_costs_its_logit() {
 fn what_has_no_meaning_is_refused() {
     let (x, y) = (array![[0.0], [0.0], [1.0], [1.0]], [0.0, 1.0, 1.0, 1.0]);
     let counts = Glm::fit(&x, &y, Family::Poisson).unwrap();
-    assert!(message(counts.predict_class(&x, 0.5)).contains("poisson family"));
+    assert!(message(counts.classify(&x, 0.5)).contains("poisson family"));
     let separated = logistic().fit(&x, &y).unwrap();
     assert!(message(separated.decision_boundary(0.5)).contains("separation"));
     assert!(message(separated.decision_boundary(1.0)).contains("threshold is 1"));

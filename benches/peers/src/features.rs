@@ -83,7 +83,7 @@ fn with_builder(work: &Work, builder: &GlmBuilder, x: &Array2<f64>, data: &Data)
         "predict-one" => {
             let model = builder.fit_formula(work.text("formula")?, &table()?)?;
             let record: Vec<_> = x.row(0).iter().map(|&value| value.into()).collect();
-            work.report(|| model.predict_one(&record), |&mean| values([mean]))
+            work.report(|| model.predict_one(&record), |score| values([score.mean]))
         }
         "many-fits" => {
             let parts: Vec<_> =

@@ -148,7 +148,7 @@ fn write_labels(args: &Args, model: &Model, training: Table) -> Outcome {
     }
     let mut rows = Vec::new();
     for table in &tables {
-        let classes = model.predict_class(table, args.threshold)?;
+        let classes = model.classify(table, args.threshold)?;
         rows.extend(classes.into_iter().zip(model.predict(table)?));
     }
     write_header(["class", "probability"])?;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 use glmfit::penalised::{Folds, Path, Penalties, Validation};
-use glmfit::{PenalisedFit, plot};
+use glmfit::{PenalisedModel, plot};
 use serde::Serialize;
 
 use crate::failure::Outcome;
@@ -102,15 +102,14 @@ pub fn run(args: &Args) -> Outcome {
         _ => Penalties::Given(args.penalties.clone()),
     };
     let table = args.model.table(&formula, &progress)?;
-    let frame = net.frame(formula, &table)?;
     let Some(count) = args.folds else {
-        let path = net.path(&frame, &penalties)?;
+        let path = net.path_formula(formula, &table, &penalties)?;
         drop(progress);
         args.plot.iter().try_for_each(|file| plot::path(&path)?.save(file))?;
         return if args.json { print_json(&Listing::new(&path, None)) } else { print(&path) };
     };
     let folds = Folds::Random { count, seed: args.seed };
-    let validation = net.cross_validate(&frame, &penalties, &folds)?;
+    let validation = net.cross_validate_formula(formula, &table, &penalties, &folds)?;
     drop(progress);
     let fit = match args.choose {
         Choice::Best => validation.best(),
@@ -128,7 +127,7 @@ pub fn run(args: &Args) -> Outcome {
 
 #[derive(Serialize)]
 struct Listing<'a> {
-    terms: Vec<&'a str>,
+    terms: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     classes: Option<&'a [String]>,
     null_deviance: f64,
@@ -159,17 +158,24 @@ struct Chosen<'a> {
 }
 
 impl<'a> Listing<'a> {
-    fn new(path: &'a Path, chosen: Option<(&Validation, &'a PenalisedFit)>) -> Self {
-        let step = |(at, fit): (usize, PenalisedFit)| Step {
-            penalty: fit.penalty(),
-            nonzero: fit.nonzero(),
-            deviance: fit.deviance(),
+    fn new(
+        path: &'a Path<PenalisedModel>,
+        chosen: Option<(&Validation<PenalisedModel>, &'a PenalisedModel)>,
+    ) -> Self {
+        let terms = |model: PenalisedModel| {
+            let intercept = model.fit().has_intercept().then(|| "(Intercept)".to_owned());
+            intercept.into_iter().chain(model.encoding().column_names().iter().cloned()).collect()
+        };
+        let step = |(at, model): (usize, PenalisedModel)| Step {
+            penalty: model.fit().penalty(),
+            nonzero: model.fit().nonzero(),
+            deviance: model.fit().deviance(),
             held_out_deviance: chosen.map(|(validation, _)| validation.mean_deviances()[at]),
             std_error: chosen.map(|(validation, _)| validation.standard_errors()[at]),
-            coefficients: fit.coefficients().to_vec(),
+            coefficients: model.fit().coefficients().to_vec(),
         };
         Self {
-            terms: path.names(),
+            terms: path.fits().next().map(terms).unwrap_or_default(),
             classes: path.classes(),
             null_deviance: path.null_deviance(),
             path: path.fits().enumerate().map(step).collect(),

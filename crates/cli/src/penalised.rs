@@ -1,6 +1,6 @@
 //! `glmfit fit --penalty`
 
-use glmfit::PenalisedFit;
+use glmfit::PenalisedModel;
 use glmfit::formula::RowCounts;
 use serde::Serialize;
 
@@ -19,20 +19,20 @@ pub fn run(lambda: f64, args: &Args) -> Outcome {
     let (net, formula) = args.net.model(&args.model, &progress)?;
     let table = args.model.table(&formula, &progress)?;
     progress.say(format!("fitting {} rows", table.nrows()));
-    let fit = net.fit_formula(formula, &table, lambda)?;
+    let model = net.fit_formula(formula, &table, lambda)?;
     drop(progress);
-    args.saving.save(&fit)?;
+    args.saving.save(&model)?;
     match (args.json, args.intervals.exponentiate) {
-        (true, exponentiate) => print_json(&Report::new(&fit, exponentiate)),
-        (false, true) => print(fit.exponentiated_summary()),
-        (false, false) => print(&fit),
+        (true, exponentiate) => print_json(&Report::new(&model, exponentiate)),
+        (false, true) => print(model.heading() + &model.fit().exponentiated_summary()),
+        (false, false) => print(&model),
     }
 }
 
 /// The fields of an ordinary fit's report that have no meaning here are `null`.
 #[derive(Serialize)]
 pub struct Report<'a> {
-    formula: Option<&'a str>,
+    formula: &'a str,
     family: String,
     link: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -51,7 +51,7 @@ pub struct Report<'a> {
     dispersion: (),
     aic: (),
     bic: (),
-    rows: Option<&'a RowCounts>,
+    rows: &'a RowCounts,
     warnings: Vec<String>,
 }
 
@@ -68,23 +68,23 @@ struct Coefficient<'a> {
 }
 
 impl<'a> Report<'a> {
-    pub fn new(fit: &'a PenalisedFit, exponentiated: bool) -> Self {
-        let names = fit.names();
+    pub fn new(model: &'a PenalisedModel, exponentiated: bool) -> Self {
+        let fit = model.fit();
         let coefficient = |(at, &value): (usize, &f64)| Coefficient {
-            class: fit.classes().map(|classes| classes[at / names.len()].as_str()),
-            term: names[at % names.len()],
+            class: fit.class_of(at),
+            term: fit.term_of(at).unwrap_or_default(),
             estimate: if exponentiated { value.exp() } else { value },
             ..Coefficient::default()
         };
-        let (family, link) = match fit.family_and_link() {
+        let (family, link) = match fit.family().zip(fit.link()) {
             Some((family, link)) => (family.to_string(), link.to_string()),
             None => ("multinomial".into(), "logit".into()),
         };
         Self {
-            formula: fit.encoding().map(|encoding| encoding.formula()),
+            formula: model.encoding().formula(),
             family,
             link,
-            event: fit.event(),
+            event: model.event(),
             classes: fit.classes(),
             penalty: fit.penalty(),
             l1_ratio: fit.l1_ratio(),
@@ -98,7 +98,7 @@ impl<'a> Report<'a> {
             dispersion: (),
             aic: (),
             bic: (),
-            rows: fit.row_counts(),
+            rows: model.row_counts(),
             warnings: fit.warnings().iter().map(ToString::to_string).collect(),
         }
     }

@@ -19,6 +19,8 @@ const EDGE: f64 = 1e-9;
 pub(crate) struct MeanModel<'a> {
     pub family: &'a Family,
     pub predictor: &'a Predictor,
+    /// The names of the design's columns, without an intercept.
+    pub columns: &'a [String],
     /// A, where AAᵀ is the covariance of the predictor's coefficients.
     pub root: Option<&'a Array2<f64>>,
 }

@@ -48,7 +48,8 @@ impl FitResult {
     }
 
     pub(crate) fn mean_model(&self) -> MeanModel<'_> {
-        MeanModel { family: &self.family, predictor: &self.predictor, root: self.root.as_ref() }
+        let Self { family, predictor, root, .. } = self;
+        MeanModel { family, predictor, columns: self.columns(), root: root.as_ref() }
     }
 }
 

@@ -125,6 +125,10 @@ impl Predictions {
         if let Self::Means(rows) = self { rows } else { Vec::new() }
     }
 
+    pub(crate) fn into_probabilities(self) -> Option<Array2<f64>> {
+        if let Self::Classes { probabilities, .. } = self { Some(probabilities) } else { None }
+    }
+
     pub(crate) fn empty_row(&mut self, row: usize, status: Status) {
         match self {
             Self::Means(rows) => rows[row] = Prediction::empty(status),

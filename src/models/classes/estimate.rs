@@ -113,7 +113,8 @@ impl ClassFit {
             classes: classes.labels.clone(),
             values: classes.values.clone(),
             columns: (1..=data.x.ncols()).map(|column| data.name(column)).collect(),
-            names: Vec::new(),
+            terms: Vec::new(),
+            names: Default::default(),
             has_intercept,
             has_offset: data.offset.is_some(),
             scores: Scores { finite: Vec::new(), directions: Vec::new() },
@@ -128,7 +129,7 @@ impl ClassFit {
             iterations: 0,
             warnings: Vec::new(),
         };
-        fit.names = fit.expected_names().collect();
+        fit.terms = fit.expected_terms().collect();
         fit
     }
 
@@ -147,7 +148,7 @@ impl ClassFit {
             limits.iter().for_each(|&(at, limit)| raw[at] = limit);
             let is_open = |at: usize| limits.binary_search_by_key(&at, |limit| limit.0).is_ok();
             let open = shown.iter().enumerate().filter(|&(_, &at)| is_open(at));
-            let columns = open.map(|(index, _)| self.full_name(first + index)).collect();
+            let columns = open.map(|(index, _)| self.names()[first + index].clone()).collect();
             // Every other class runs away together from a reference that is ruled out.
             let is_shared =
                 |column| (1..layout.classes).all(|k| is_open(layout.place(k, column).0));
@@ -168,7 +169,7 @@ impl ClassFit {
             covariance.column_mut(index).fill(f64::NAN);
         }
         let own = first..first + shown.len();
-        let size = (self.names.len(), self.names.len());
+        let size = (self.terms.len(), self.terms.len());
         let whole = self.covariance.get_or_insert_with(|| Array2::from_elem(size, f64::NAN));
         whole.slice_mut(s![own.clone(), own]).assign(&covariance);
         self.standard_errors = whole.diag().sqrt();

@@ -1,13 +1,16 @@
 //! The three models for classes.
 
 use std::fmt;
+use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
 use crate::error::Error;
 
 /// How a model turns predictors into the probabilities of its classes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+///
+/// It displays and parses as `multinomial`, `one-versus-rest` or `ordinal`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum ClassKind {
@@ -32,5 +35,14 @@ impl fmt::Display for ClassKind {
             Self::OneVersusRest => "one-versus-rest",
             Self::Ordinal => "ordinal",
         })
+    }
+}
+
+impl FromStr for ClassKind {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let kinds = [Self::Multinomial, Self::OneVersusRest, Self::Ordinal];
+        crate::naming::parse("model for classes", text, kinds.into_iter(), &[])
     }
 }

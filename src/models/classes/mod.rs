@@ -29,6 +29,7 @@ pub(super) use labels::Classes;
 pub(super) use layout::Layout;
 pub use model::ClassModel;
 pub(super) use objective::{Derivatives, Problem};
+pub(super) use predict::{most_probable_labels, most_probable_values};
 pub use result::ClassFit;
 pub(crate) use scores::Scores;
 pub(super) use softmax::softmax;

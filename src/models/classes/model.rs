@@ -7,12 +7,12 @@ use ndarray::Array2;
 
 use super::builder::ClassBuilder;
 use super::kind::ClassKind;
-use super::predict::{into_probabilities, most_probable};
+use super::predict::most_probable_labels;
 use super::result::ClassFit;
 use crate::classification::ConfusionMatrix;
 use crate::error::{Error, Result};
 use crate::formula::{Encoding, Formula, FormulaError, Frame, RowCounts};
-use crate::inference::prediction::{PredictOptions, Predictions};
+use crate::inference::prediction::{PredictOptions, Predictions, Score};
 use crate::inference::{Glance, Tidy};
 use crate::model::{predict_record, predict_table};
 use crate::table::{Table, Value};
@@ -39,6 +39,7 @@ pub struct ClassModel {
     pub(crate) fit: ClassFit,
     pub(crate) encoding: Arc<Encoding>,
     pub(crate) counts: RowCounts,
+    pub(crate) rows: Vec<usize>,
 }
 
 impl ClassBuilder {
@@ -72,7 +73,12 @@ impl ClassBuilder {
         }
         let options = self.clone().labels(levels).intercept(encoding.has_intercept());
         let fit = (options.fit_data(frame.data())).map_err(|error| frame.locate(error))?;
-        Ok(ClassModel { fit, encoding, counts: frame.row_counts().clone() })
+        Ok(ClassModel {
+            fit,
+            encoding,
+            counts: frame.row_counts().clone(),
+            rows: frame.rows().to_vec(),
+        })
     }
 }
 
@@ -92,14 +98,19 @@ impl ClassModel {
         &self.counts
     }
 
+    /// The indices of the training table's rows that were used. Empty in a loaded model.
+    pub fn rows_used(&self) -> &[usize] {
+        &self.rows
+    }
+
     /// A table's rows encoded as for the fit, for whatever needs the [`Data`](crate::Data) again.
     pub fn frame<'t>(&self, table: &'t Table) -> Result<Frame<'t>> {
         self.encoding.frame(table)
     }
 
     /// See [`ClassFit::coefficient`].
-    pub fn coefficient(&self, class: Option<&str>, name: &str) -> Option<f64> {
-        self.fit.coefficient(class, name)
+    pub fn coefficient(&self, name: &str) -> Option<f64> {
+        self.fit.coefficient(name)
     }
 
     /// See [`ClassFit::tidy`].
@@ -123,7 +134,7 @@ impl ClassModel {
     /// A row that misses a predictor gets NaN. A level that the model has not seen is an error that
     /// names it and its row.
     pub fn predict(&self, table: &Table) -> Result<Array2<f64>> {
-        self.predictions(table, PredictOptions::new()).map(into_probabilities)
+        Ok(self.predictions(table, PredictOptions::new())?.into_probabilities().unwrap_or_default())
     }
 
     /// The probabilities with each row's [`Status`](crate::Status). The options can ask for an empty
@@ -132,16 +143,15 @@ impl ClassModel {
         predict_table(&self.fit, &self.encoding, table, options)
     }
 
-    /// The probabilities for one record, whose fields are in the order of the encoding's
+    /// Scores one record, whose fields are in the order of the encoding's
     /// [inputs](Encoding::inputs).
-    pub fn predict_one(&self, record: &[Value<'_>]) -> Result<Vec<f64>> {
-        Ok(predict_record(&self.fit, &self.encoding, record)?.probabilities)
+    pub fn predict_one(&self, record: &[Value<'_>]) -> Result<Score> {
+        predict_record(&self.fit, &self.encoding, record)
     }
 
     /// The most probable class of each row of a table, or `None` if it misses a predictor.
     pub fn predict_class(&self, table: &Table) -> Result<Vec<Option<&str>>> {
-        let label = |row| most_probable(row).map(|class| self.fit.classes[class].as_str());
-        Ok(self.predict(table)?.rows().into_iter().map(label).collect())
+        Ok(most_probable_labels(&self.predict(table)?, &self.fit.classes))
     }
 
     /// The actual classes of a table's complete rows against their most probable ones, by weight.

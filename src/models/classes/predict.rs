@@ -15,9 +15,24 @@ use crate::inference::prediction::{
 use crate::objective::{Rows, Survey};
 
 /// The index of the largest probability, or of the first such. `None` if they are NaN.
-pub(super) fn most_probable(probabilities: ArrayView1<f64>) -> Option<usize> {
+fn most_probable(probabilities: ArrayView1<f64>) -> Option<usize> {
     let most = probabilities.fold(0.0, |most: f64, &p| most.max(p));
     probabilities.iter().position(|&p| p == most)
+}
+
+/// The value of each row's most probable class, or NaN.
+pub(crate) fn most_probable_values(probabilities: &Array2<f64>, values: &[f64]) -> Array1<f64> {
+    let value = |row| most_probable(row).map_or(f64::NAN, |class| values[class]);
+    probabilities.rows().into_iter().map(value).collect()
+}
+
+/// The label of each row's most probable class.
+pub(crate) fn most_probable_labels<'a>(
+    probabilities: &Array2<f64>,
+    labels: &'a [String],
+) -> Vec<Option<&'a str>> {
+    let label = |row| most_probable(row).map(|class| labels[class].as_str());
+    probabilities.rows().into_iter().map(label).collect()
 }
 
 impl ClassFit {
@@ -70,8 +85,7 @@ impl ClassFit {
             self.values.len(),
             "class",
         )?;
-        let value = |row| most_probable(row).map_or(f64::NAN, |class| self.values[class]);
-        Ok(probabilities.rows().into_iter().map(value).collect())
+        Ok(most_probable_values(probabilities, &self.values))
     }
 
     /// The actual classes of some rows against their most probable ones, by weight.
@@ -95,7 +109,10 @@ impl ClassFit {
     }
 
     fn probabilities(&self, x: &Design, offset: Option<&Values>) -> Result<Array2<f64>> {
-        self.at_offset(x, offset, PredictOptions::new()).map(into_probabilities)
+        Ok(self
+            .at_offset(x, offset, PredictOptions::new())?
+            .into_probabilities()
+            .unwrap_or_default())
     }
 
     fn at_offset(
@@ -113,13 +130,6 @@ impl ClassFit {
     fn status(&self, probabilities: ArrayView1<f64>) -> Status {
         let is_limit = probabilities.iter().any(|&p| p == 0.0) && self.is_separated();
         if is_limit { Status::SeparationLimit } else { Status::Ordinary }
-    }
-}
-
-pub(super) fn into_probabilities(predictions: Predictions) -> Array2<f64> {
-    match predictions {
-        Predictions::Classes { probabilities, .. } => probabilities,
-        Predictions::Means(_) => Array2::zeros((0, 0)),
     }
 }
 

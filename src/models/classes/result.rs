@@ -1,5 +1,7 @@
 //! A fitted model for classes, and its figures.
 
+use std::sync::OnceLock;
+
 use ndarray::{Array1, Array2};
 
 use super::kind::ClassKind;
@@ -9,6 +11,7 @@ use super::scores::Scores;
 use crate::distribution::normal;
 use crate::error::Result;
 use crate::fit::{Aliases, Warning, criteria};
+use crate::inference::full_name;
 
 /// A fitted multinomial, one-versus-rest or ordinal model. `Display` gives its summary.
 ///
@@ -22,7 +25,10 @@ pub struct ClassFit {
     pub(crate) values: Vec<f64>,
     /// The names of the design's columns.
     pub(crate) columns: Vec<String>,
-    pub(crate) names: Vec<String>,
+    /// The column or cut point behind each coefficient. The columns repeat for each class.
+    pub(crate) terms: Vec<String>,
+    /// Made when first asked for.
+    pub(crate) names: OnceLock<Vec<String>>,
     pub(crate) has_intercept: bool,
     pub(crate) has_offset: bool,
     /// Raw, and always finite.
@@ -50,7 +56,7 @@ impl ClassFit {
     }
 
     /// What the coefficients must be called, given the columns and the classes.
-    pub(crate) fn expected_names(&self) -> impl Iterator<Item = String> {
+    pub(crate) fn expected_terms(&self) -> impl Iterator<Item = String> {
         let is_ordinal = self.kind == ClassKind::Ordinal;
         let intercept = (self.has_intercept && !is_ordinal).then(|| "(Intercept)".to_owned());
         let own = intercept.into_iter().chain(self.columns.iter().cloned());
@@ -73,12 +79,6 @@ impl ClassFit {
         self.scores.directions.iter().any(|direction| direction.threshold > 0.0)
     }
 
-    /// A coefficient's name after its class, such as `virginica:(Intercept)`.
-    pub(super) fn full_name(&self, index: usize) -> String {
-        let class = self.class_of(index).map_or(String::new(), |class| format!("{class}:"));
-        class + &self.names[index]
-    }
-
     /// Which of the three models this is.
     pub fn kind(&self) -> ClassKind {
         self.kind
@@ -99,9 +99,10 @@ impl ClassFit {
         &self.classes
     }
 
-    /// The column or cut point behind each coefficient. The columns repeat for each class.
+    /// The name of each coefficient, with its class in front if it has one: `virginica: width`.
     pub fn names(&self) -> &[String] {
-        &self.names
+        let name = |(index, term): (usize, &String)| full_name(self.class_of(index), term);
+        self.names.get_or_init(|| self.terms.iter().enumerate().map(name).collect())
     }
 
     /// The class of the coefficient at this index; `None` in an ordinal model.
@@ -110,10 +111,14 @@ impl ClassFit {
         self.modelled().get(index.checked_div(each)?).map(String::as_str)
     }
 
-    /// The coefficient of a column in a class, or in an ordinal model if `class` is `None`.
-    pub fn coefficient(&self, class: Option<&str>, name: &str) -> Option<f64> {
-        let is_it = |&index: &usize| self.names[index] == name && self.class_of(index) == class;
-        (0..self.names.len()).find(is_it).map(|index| self.coefficients[index])
+    /// The name of the coefficient at this index, without its class.
+    pub fn term_of(&self, index: usize) -> Option<&str> {
+        self.terms.get(index).map(String::as_str)
+    }
+
+    /// The coefficient of this [name](Self::names).
+    pub fn coefficient(&self, name: &str) -> Option<f64> {
+        self.names().iter().position(|other| other == name).map(|index| self.coefficients[index])
     }
 
     /// The estimates: NaN for an aliased column, and ±∞ or NaN for a separated one.

@@ -5,14 +5,14 @@ use std::fmt;
 use super::kind::ClassKind;
 use super::result::ClassFit;
 use crate::error::Result;
-use crate::inference::{Glance, Tidy};
+use crate::inference::{Glance, Tidy, pseudo_r_squared};
 use crate::text::printable;
 
 impl ClassFit {
     /// The coefficients with their classes, z tests, and Wald limits at a `level` such as 0.95.
     pub fn tidy(&self, level: f64) -> Result<Tidy> {
         let (estimates, errors) = (&self.coefficients, &self.standard_errors);
-        let mut table = Tidy::wald(&self.names, estimates, errors, f64::INFINITY, level)?;
+        let mut table = Tidy::wald(&self.terms, estimates, errors, f64::INFINITY, level)?;
         for (index, line) in table.coefficients.iter_mut().enumerate() {
             line.class = self.class_of(index).map(Into::into);
         }
@@ -21,7 +21,7 @@ impl ClassFit {
 
     /// McFadden's share of the null deviance that the model explains: 1 − deviance / null deviance.
     pub fn pseudo_r_squared(&self) -> f64 {
-        1.0 - self.deviance / self.null_deviance
+        pseudo_r_squared(self.deviance, self.null_deviance)
     }
 
     /// The figures of the whole fit as one serialisable value.

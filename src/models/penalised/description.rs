@@ -1,17 +1,21 @@
 //! What is modelled, and with which columns.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::OnceLock;
 
 use super::working::Coordinate;
-use crate::formula::{Encoding, RowCounts};
+use crate::inference::full_name;
 use crate::{Family, Link};
 
 /// What is modelled.
 #[derive(Clone, Debug)]
 pub(crate) enum Outcome {
     Mean(Family, Link),
-    Classes(Vec<String>),
+    /// `values` has what stood for each class in the response.
+    Classes {
+        labels: Vec<String>,
+        values: Vec<f64>,
+    },
 }
 
 /// What the fits of one path share.
@@ -23,12 +27,13 @@ pub(crate) struct Description {
     pub has_offset: bool,
     pub l1_ratio: f64,
     pub nobs: f64,
-    pub learnt: Option<(Arc<Encoding>, RowCounts)>,
+    /// Made when first asked for.
+    pub names: OnceLock<Vec<String>>,
 }
 
 impl Description {
     pub fn classes(&self) -> Option<&[String]> {
-        if let Outcome::Classes(classes) = &self.outcome { Some(classes) } else { None }
+        if let Outcome::Classes { labels, .. } = &self.outcome { Some(labels) } else { None }
     }
 
     /// The coefficients of one linear predictor.
@@ -45,30 +50,29 @@ impl Description {
         at.predictor * self.width() + at.column - usize::from(!self.has_intercept)
     }
 
-    fn name(&self, column: usize) -> &str {
-        column.checked_sub(1).map_or("(Intercept)", |column| &self.columns[column])
+    /// The class and the column of the coefficient at this place.
+    pub(super) fn class_and_term(&self, place: usize) -> Option<(Option<&str>, &str)> {
+        (place < self.len()).then(|| {
+            let class = self.classes().map(|classes| classes[place / self.width()].as_str());
+            let column = (place % self.width()).checked_sub(usize::from(self.has_intercept));
+            (class, column.map_or("(Intercept)", |column| &self.columns[column]))
+        })
     }
 
-    pub(super) fn names(&self) -> Vec<&str> {
-        let columns = usize::from(!self.has_intercept)..=self.columns.len();
-        columns.map(|column| self.name(column)).collect()
-    }
-
-    pub(super) fn full_name(&self, at: Coordinate) -> String {
-        let class = self.classes().map(|classes| format!("{}: ", classes[at.predictor]));
-        class.unwrap_or_default() + self.name(at.column)
+    pub(super) fn names(&self) -> &[String] {
+        self.names.get_or_init(|| {
+            let parts = (0..).map_while(|place| self.class_and_term(place));
+            parts.map(|(class, term)| full_name(class, term)).collect()
+        })
     }
 }
 
 impl fmt::Display for Description {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some((encoding, counts)) = &self.learnt {
-            f.write_str(&crate::model::heading(encoding, counts, self.classes().is_none()))?;
-        }
         match &self.outcome {
             Outcome::Mean(family, link) => writeln!(f, "Family: {family}, link: {link}")?,
-            Outcome::Classes(classes) => {
-                writeln!(f, "Family: multinomial, {} classes", classes.len())?
+            Outcome::Classes { labels, .. } => {
+                writeln!(f, "Family: multinomial, {} classes", labels.len())?
             }
         }
         match self.l1_ratio {

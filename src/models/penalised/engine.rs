@@ -31,8 +31,8 @@ impl Engine {
                     aliases: Aliases::default(),
                 },
             ),
-            Outcome::Classes(classes) => Self::Classes(Scores {
-                finite: (0..classes.len()).map(raw).collect(),
+            Outcome::Classes { labels, .. } => Self::Classes(Scores {
+                finite: (0..labels.len()).map(raw).collect(),
                 directions: Vec::new(),
             }),
         }

@@ -1,6 +1,5 @@
-//! The result of a penalised fit at one λ, and its summary.
+//! The result of a penalised fit at one λ.
 
-use std::fmt;
 use std::sync::Arc;
 
 use ndarray::Array1;
@@ -8,15 +7,10 @@ use ndarray::Array1;
 use super::description::{Description, Outcome};
 use super::engine::Engine;
 use crate::fit::Warning;
-use crate::formula::{Encoding, RowCounts};
-use crate::text::{number, write_table};
+use crate::inference::pseudo_r_squared;
 use crate::{Family, Link};
 
-/// A summary lists the coefficients that are zero only if there are at most this many in all.
-const MOST_WITH_ZEROS: usize = 50;
-
-/// A ridge, lasso or elastic net fit at one λ, to arrays or through a formula. `Display` gives its
-/// summary.
+/// A ridge, lasso or elastic net fit at one λ. `Display` gives its summary.
 ///
 /// It has no standard errors, p-values or AIC: the penalty biases the estimates and the lasso
 /// chooses among the columns, so the usual ones would be wrong.
@@ -49,23 +43,24 @@ impl PenalisedFit {
         &self.coefficients
     }
 
-    /// The name of each coefficient of one linear predictor.
-    pub fn names(&self) -> Vec<&str> {
+    /// The name of each coefficient. A multinomial model's has its class in front: `setosa: width`.
+    pub fn names(&self) -> &[String] {
         self.description.names()
     }
 
-    /// The coefficient of this name. A multinomial model's has its class in front: `setosa: width`.
+    /// The coefficient of this [name](Self::names).
     pub fn coefficient(&self, name: &str) -> Option<f64> {
-        let names = self.names();
-        let within = |name: &str| names.iter().position(|other| *other == name);
-        let of_class = |(index, class): (usize, &String)| {
-            Some(index * names.len() + within(name.strip_prefix(class)?.strip_prefix(": ")?)?)
-        };
-        let place = match self.classes() {
-            None => within(name),
-            Some(classes) => classes.iter().enumerate().find_map(of_class),
-        };
-        place.map(|place| self.coefficients[place])
+        self.names().iter().position(|other| other == name).map(|index| self.coefficients[index])
+    }
+
+    /// The class of the coefficient at this index, in a multinomial model.
+    pub fn class_of(&self, index: usize) -> Option<&str> {
+        self.description.class_and_term(index)?.0
+    }
+
+    /// The name of the coefficient at this index, without its class.
+    pub fn term_of(&self, index: usize) -> Option<&str> {
+        Some(self.description.class_and_term(index)?.1)
     }
 
     /// How many coefficients are not zero, intercepts apart.
@@ -98,26 +93,29 @@ impl PenalisedFit {
         self.null_deviance
     }
 
-    /// The number of observations, frequencies counted.
+    /// The share of the null deviance that the model explains: 1 − deviance / null deviance.
+    pub fn pseudo_r_squared(&self) -> f64 {
+        pseudo_r_squared(self.deviance, self.null_deviance)
+    }
+
+    /// The rows of positive weight, each counted by its frequency.
     pub fn nobs(&self) -> f64 {
         self.description.nobs
     }
 
-    /// The family and the link, unless the model is multinomial.
-    pub fn family_and_link(&self) -> Option<(&Family, &Link)> {
-        let Outcome::Mean(family, link) = &self.description.outcome else { return None };
-        Some((family, link))
+    /// The family, unless the model is multinomial.
+    pub fn family(&self) -> Option<&Family> {
+        if let Outcome::Mean(family, _) = &self.description.outcome { Some(family) } else { None }
+    }
+
+    /// The link, unless the model is multinomial.
+    pub fn link(&self) -> Option<&Link> {
+        if let Outcome::Mean(_, link) = &self.description.outcome { Some(link) } else { None }
     }
 
     /// The labels of a multinomial model's classes.
     pub fn classes(&self) -> Option<&[String]> {
         self.description.classes()
-    }
-
-    /// The level of a formula's two-level response whose probability is modelled.
-    pub fn event(&self) -> Option<&str> {
-        let levels = self.encoding()?.response_levels().filter(|_| self.classes().is_none());
-        levels?.last().map(String::as_str)
     }
 
     /// Whether there is an intercept.
@@ -130,59 +128,8 @@ impl PenalisedFit {
         self.description.has_offset
     }
 
-    /// What the formula has learnt, if there was one.
-    pub fn encoding(&self) -> Option<&Arc<Encoding>> {
-        self.description.learnt.as_ref().map(|(encoding, _)| encoding)
-    }
-
-    /// How many of a table's rows were used, and what the others lacked.
-    pub fn row_counts(&self) -> Option<&RowCounts> {
-        self.description.learnt.as_ref().map(|(_, counts)| counts)
-    }
-
     /// Names any columns without a penalty that are aliased with others, and so were left at zero.
     pub fn warnings(&self) -> &[Warning] {
         &self.warnings
-    }
-
-    /// The summary with e^β in place of β: odds or rate ratios under a logit or log link.
-    pub fn exponentiated_summary(&self) -> String {
-        let mut text = String::new();
-        self.write_summary(&mut text, true).expect("writing to a string cannot fail");
-        text
-    }
-
-    fn write_summary(&self, f: &mut impl fmt::Write, exponentiate: bool) -> fmt::Result {
-        writeln!(f, "{}, λ = {}\n", self.description, number(self.lambda, 5))?;
-        let (names, only) = (self.names(), [String::from("Estimate")]);
-        let labels = self.classes().unwrap_or(&only);
-        let title =
-            |label: &String| if exponentiate { format!("exp({label})") } else { label.clone() };
-        let mut lines = vec![[String::new()].into_iter().chain(labels.iter().map(title)).collect()];
-        for (index, &name) in names.iter().enumerate() {
-            let values =
-                (0..labels.len()).map(|class| self.coefficients[class * names.len() + index]);
-            if names.len() <= MOST_WITH_ZEROS || values.clone().any(|value| value != 0.0) {
-                let cells =
-                    values.map(|value| number(if exponentiate { value.exp() } else { value }, 6));
-                lines.push([name.into()].into_iter().chain(cells).collect());
-            }
-        }
-        write_table(f, &lines)?;
-        let (slopes, hidden) =
-            (self.description.columns.len() * labels.len(), lines.len() <= names.len());
-        let note = if hidden { "; columns at zero are not listed" } else { "" };
-        writeln!(f, "\nNon-zero coefficients: {} of {slopes}{note}", self.nonzero())?;
-        writeln!(f, "Null deviance: {}", number(self.null_deviance, 7))?;
-        writeln!(f, "Residual deviance: {}", number(self.deviance, 7))?;
-        writeln!(f, "Observations: {}", self.nobs())?;
-        f.write_str("A penalised fit has no standard errors or p-values.")?;
-        self.warnings.iter().try_for_each(|warning| write!(f, "\nWarning: {warning}"))
-    }
-}
-
-impl fmt::Display for PenalisedFit {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.write_summary(f, false)
     }
 }

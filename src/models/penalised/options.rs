@@ -1,4 +1,4 @@
-//! Which rows to fit, at which penalties, and how to split them for validation.
+//! At which penalties to fit, and how to split the rows for validation.
 
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
@@ -8,25 +8,6 @@ use super::sample::Sample;
 use crate::data::Data;
 use crate::error::{Error, Result};
 use crate::formula::Frame;
-
-/// The rows to fit. A reference to [`Data`] or to a formula's [`Frame`] converts to it.
-#[derive(Clone, Copy, Debug)]
-pub struct Training<'a> {
-    pub(super) data: &'a Data<'a>,
-    pub(super) frame: Option<&'a Frame<'a>>,
-}
-
-impl<'a> From<&'a Data<'_>> for Training<'a> {
-    fn from(data: &'a Data<'_>) -> Self {
-        Self { data, frame: None }
-    }
-}
-
-impl<'a> From<&'a Frame<'_>> for Training<'a> {
-    fn from(frame: &'a Frame<'_>) -> Self {
-        Self { data: frame.data(), frame: Some(frame) }
-    }
-}
 
 /// The values of λ along a path. The default is 100 automatic ones.
 #[derive(Clone, Debug, PartialEq)]
@@ -108,7 +89,7 @@ pub enum Folds {
         /// The same seed gives the same folds on every machine.
         seed: u64,
     },
-    /// A label for each row of the data. Rows with the same label make up a fold.
+    /// A label for each row of the data or the table. Rows with the same label make up a fold.
     Given(Vec<usize>),
 }
 
@@ -119,6 +100,13 @@ impl Default for Folds {
 }
 
 impl Folds {
+    /// The same folds, for those rows of its table that a frame has.
+    pub(super) fn within(&self, frame: &Frame) -> Result<Self> {
+        let Self::Given(labels) = self else { return Ok(self.clone()) };
+        Error::check_length("the folds", labels.len(), frame.table().nrows(), "row of the table")?;
+        Ok(Self::Given(frame.rows().iter().map(|&row| labels[row]).collect()))
+    }
+
     /// The number of folds, and the fold of each row of the sample, counted from 0.
     pub(super) fn assign(
         &self,

@@ -4,21 +4,23 @@ use std::sync::LazyLock;
 
 use ndarray::{Array1, Array2};
 
+use super::description::Outcome;
 use super::engine::Engine;
 use super::fit::PenalisedFit;
-use crate::data::Values;
+use crate::classification::{Boundary, Forecasts, number_events};
+use crate::data::{Data, Values};
 use crate::design::Design;
 use crate::error::{Error, Result};
 use crate::fit::Aliases;
 use crate::inference::prediction::{
     MeanModel, PredictOptions, Predictions, Score, Scorer, Status, predict_rows,
 };
-use crate::models::classes::ClassKind;
-use crate::table::{Table, Value};
+use crate::models::classes::{ClassKind, most_probable_values};
 
 impl PenalisedFit {
     /// The mean of each row of `x`. A model with an offset needs
-    /// [`predict_with_offset`](Self::predict_with_offset) or [`predict_rate`](Self::predict_rate).
+    /// [`predict_with_offset`](Self::predict_with_offset) or [`predict_rate`](Self::predict_rate),
+    /// and a multinomial one [`predict_probabilities`](Self::predict_probabilities).
     pub fn predict<'a>(&self, x: impl Into<Design<'a>>) -> Result<Array1<f64>> {
         means(self.predictions(x, PredictOptions::new())?)
     }
@@ -32,6 +34,20 @@ impl PenalisedFit {
         means(self.predictions_with_offset(x, offset, PredictOptions::new())?)
     }
 
+    /// The linear predictor η of each row of `x`.
+    pub fn predict_link<'a>(&self, x: impl Into<Design<'a>>) -> Result<Array1<f64>> {
+        linear_predictors(self.predictions(x, PredictOptions::new())?)
+    }
+
+    /// The linear predictor η of each row of `x`, its offset included.
+    pub fn predict_link_with_offset<'a>(
+        &self,
+        x: impl Into<Design<'a>>,
+        offset: impl Into<Values<'a>>,
+    ) -> Result<Array1<f64>> {
+        linear_predictors(self.predictions_with_offset(x, offset, PredictOptions::new())?)
+    }
+
     /// The mean of each row of `x` at an offset of zero: the rate for one unit of exposure.
     pub fn predict_rate<'a>(&self, x: impl Into<Design<'a>>) -> Result<Array1<f64>> {
         means(self.predictions(x, PredictOptions::new().rate())?)
@@ -39,12 +55,16 @@ impl PenalisedFit {
 
     /// For a multinomial model, a row for each row of `x` and a column for each class.
     pub fn predict_probabilities<'a>(&self, x: impl Into<Design<'a>>) -> Result<Array2<f64>> {
-        match self.predictions(x, PredictOptions::new())? {
-            Predictions::Classes { probabilities, .. } => Ok(probabilities),
-            Predictions::Means(_) => {
-                Err(Error::combination("class probabilities", "a model of one mean"))
-            }
-        }
+        probabilities(self.predictions(x, PredictOptions::new())?)
+    }
+
+    /// For a multinomial model, the most probable class of each row of `x`, as the value that stood
+    /// for it in the response.
+    pub fn predict_class<'a>(&self, x: impl Into<Design<'a>>) -> Result<Array1<f64>> {
+        let Outcome::Classes { values, .. } = &self.description.outcome else {
+            return Err(needs_classes());
+        };
+        Ok(most_probable_values(&self.predict_probabilities(x)?, values))
     }
 
     /// Means with their linear predictors, or class probabilities, each row with its status.
@@ -69,25 +89,49 @@ impl PenalisedFit {
         predict_rows(self, &x.into(), Some(&offset.into()), options)
     }
 
-    /// As [`predictions`](Self::predictions), for the rows of a table and a model with a formula.
-    pub fn predict_table(&self, table: &Table, options: PredictOptions) -> Result<Predictions> {
-        let encoding =
-            self.encoding().ok_or_else(|| Error::combination("a table", "a fit to arrays"))?;
-        crate::model::predict_table(self, encoding, table, options)
+    /// As [`FitResult::classify`](crate::FitResult::classify), for a binomial fit.
+    pub fn classify<'a>(&self, x: impl Into<Design<'a>>, threshold: f64) -> Result<Array1<f64>> {
+        self.mean_model()?.check_threshold(threshold)?;
+        Ok(number_events(self.predict(x)?, threshold))
     }
 
-    /// Scores one record, whose fields are in the order of the [encoding](Self::encoding)'s inputs.
-    pub fn predict_one(&self, record: &[Value<'_>]) -> Result<Score> {
-        let encoding =
-            self.encoding().ok_or_else(|| Error::combination("a record", "a fit to arrays"))?;
-        crate::model::predict_record(self, encoding, record)
+    /// As [`FitResult::forecasts`](crate::FitResult::forecasts), for a binomial fit.
+    pub fn forecasts(&self, data: &Data) -> Result<Forecasts> {
+        self.mean_model()?.forecasts(data)
+    }
+
+    /// As [`FitResult::decision_boundary`](crate::FitResult::decision_boundary), for a binomial fit.
+    pub fn decision_boundary(&self, threshold: f64) -> Result<Boundary> {
+        self.mean_model()?.decision_boundary(threshold)
+    }
+
+    pub(super) fn mean_model(&self) -> Result<MeanModel<'_>> {
+        let Engine::Mean(family, predictor) = &self.engine else { return Err(needs_a_mean()) };
+        Ok(MeanModel { family, predictor, columns: self.columns(), root: None })
     }
 }
 
-fn means(predictions: Predictions) -> Result<Array1<f64>> {
-    predictions
-        .means()
-        .ok_or_else(|| Error::combination("a prediction of means", "the multinomial model"))
+fn needs_a_mean() -> Error {
+    let model = "the multinomial model, which has `predict_probabilities` and `predict_class`";
+    Error::combination("a prediction of one mean", model)
+}
+
+fn needs_classes() -> Error {
+    let model = "a model of one mean, which has `predict` and, if it is binomial, `classify`";
+    Error::combination("a prediction of several classes", model)
+}
+
+pub(super) fn means(predictions: Predictions) -> Result<Array1<f64>> {
+    predictions.means().ok_or_else(needs_a_mean)
+}
+
+pub(super) fn linear_predictors(predictions: Predictions) -> Result<Array1<f64>> {
+    let Predictions::Means(rows) = predictions else { return Err(needs_a_mean()) };
+    Ok(rows.iter().map(|row| row.linear_predictor).collect())
+}
+
+pub(super) fn probabilities(predictions: Predictions) -> Result<Array2<f64>> {
+    predictions.into_probabilities().ok_or_else(needs_classes)
 }
 
 impl Scorer for PenalisedFit {
@@ -115,9 +159,7 @@ impl Scorer for PenalisedFit {
         _: Option<f64>,
     ) -> Result<Predictions> {
         Ok(match &self.engine {
-            Engine::Mean(family, predictor) => Predictions::Means(
-                MeanModel { family, predictor, root: None }.rows(x, offset, None)?,
-            ),
+            Engine::Mean(..) => Predictions::Means(self.mean_model()?.rows(x, offset, None)?),
             Engine::Classes(scores) => Predictions::Classes {
                 probabilities: scores.probabilities(ClassKind::Multinomial, x, None),
                 statuses: vec![Status::Ordinary; x.nrows()],
@@ -128,7 +170,8 @@ impl Scorer for PenalisedFit {
     fn score_row(&self, row: &[(usize, f64)], offset: f64) -> Score {
         match &self.engine {
             Engine::Mean(family, predictor) => {
-                MeanModel { family, predictor, root: None }.row(row, offset)
+                MeanModel { family, predictor, columns: self.columns(), root: None }
+                    .row(row, offset)
             }
             Engine::Classes(scores) => {
                 let probabilities = scores.of_row(ClassKind::Multinomial, row, 0.0);

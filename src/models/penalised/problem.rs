@@ -37,6 +37,7 @@ pub(super) struct Step {
     pub iterations: usize,
 }
 
+#[derive(Clone, Debug)]
 pub(super) struct Traced {
     pub steps: Vec<Step>,
     pub null_deviance: f64,

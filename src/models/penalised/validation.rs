@@ -6,11 +6,13 @@ use ndarray::Array1;
 use rayon::prelude::*;
 
 use super::fit::PenalisedFit;
+use super::model::PenalisedModel;
 use super::options::Penalties;
 use super::path::Path;
 use super::problem::Problem;
 use super::sample::Sample;
 use crate::error::{Error, Result};
+use crate::formula::Frame;
 use crate::text::{number, write_table};
 
 /// A [`Path`] fitted to all the rows, and how well each of its penalties predicted rows that were
@@ -29,8 +31,8 @@ use crate::text::{number, write_table};
 /// # Ok::<(), glmfit::Error>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct Validation {
-    path: Path,
+pub struct Validation<F = PenalisedFit> {
+    path: Path<F>,
     folds: usize,
     means: Array1<f64>,
     errors: Array1<f64>,
@@ -76,8 +78,15 @@ pub(super) fn validate(
 }
 
 impl Validation {
+    pub(super) fn with_formula(self, frame: &Frame) -> Validation<PenalisedModel> {
+        let Self { path, folds, means, errors } = self;
+        Validation { path: path.with_formula(frame), folds, means, errors }
+    }
+}
+
+impl<F> Validation<F> {
     /// The path of all the rows.
-    pub fn path(&self) -> &Path {
+    pub fn path(&self) -> &Path<F> {
         &self.path
     }
 
@@ -112,12 +121,12 @@ impl Validation {
     }
 
     /// The fit to all the rows at the [best](Self::best_index) λ.
-    pub fn best(&self) -> PenalisedFit {
+    pub fn best(&self) -> F {
         self.path.fit_in_range(self.best_index())
     }
 
     /// The simpler fit at the [one-standard-error](Self::one_standard_error_index) λ.
-    pub fn one_standard_error(&self) -> PenalisedFit {
+    pub fn one_standard_error(&self) -> F {
         self.path.fit_in_range(self.one_standard_error_index())
     }
 
@@ -146,8 +155,8 @@ impl Validation {
     }
 }
 
-impl fmt::Display for Validation {
+impl<F> fmt::Display for Validation<F> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}\n\n{}", self.path.description, self.choices())
+        write!(f, "{}\n\n{}", self.path.title(), self.choices())
     }
 }

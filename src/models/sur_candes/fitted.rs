@@ -25,7 +25,7 @@ impl FitResult {
     pub fn sur_candes(&self, data: &Data, level: f64) -> Result<Correction> {
         Error::check_level(level)?;
         self.check_plain_logistic()?;
-        let eta = self.link_of_rows(data)?;
+        let eta = self.mean_model().link_of_rows(data)?;
         let counts = single_trials(data)?;
         let (n, first) = (counts.sum(), usize::from(self.has_intercept()));
         let mean = |value: &dyn Fn(usize) -> f64| {

@@ -1,0 +1,136 @@
+//! A penalised model fitted to a table through a formula.
+
+use std::fmt;
+use std::sync::Arc;
+
+use ndarray::{Array1, Array2};
+
+use super::fit::PenalisedFit;
+use super::predict::{linear_predictors, means, probabilities};
+use crate::classification::{Forecasts, class_labels, label_events};
+use crate::error::Result;
+use crate::formula::{Encoding, Frame, RowCounts};
+use crate::inference::prediction::{PredictOptions, Predictions, Score};
+use crate::model::{heading, predict_record, predict_table};
+use crate::models::classes::most_probable_labels;
+use crate::table::{Table, Value};
+
+/// A [`PenalisedFit`], with the encoding that its formula learnt. It keeps none of the data.
+///
+/// ```
+/// use glmfit::{ElasticNet, Family, Table};
+///
+/// let plots = Table::new().with("crop", [1, 3, 6, 10])?.with("soil", ["a", "a", "b", "b"])?;
+/// let model = ElasticNet::new(Family::Gaussian).fit_formula("crop ~ soil", &plots, 1.0)?;
+/// // The groups' means are 2 and 8, and the lasso moves each by λ.
+/// assert!((model.coefficient("soilb").unwrap() - 4.0).abs() < 1e-9);
+/// assert!((model.predict(&Table::new().with("soil", ["b"])?)?[0] - 7.0).abs() < 1e-9);
+/// # Ok::<(), glmfit::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct PenalisedModel {
+    pub(crate) fit: PenalisedFit,
+    pub(crate) encoding: Arc<Encoding>,
+    pub(crate) counts: RowCounts,
+    pub(crate) rows: Arc<[usize]>,
+}
+
+impl PenalisedModel {
+    /// The coefficients and everything else that was estimated.
+    pub fn fit(&self) -> &PenalisedFit {
+        &self.fit
+    }
+
+    /// What the formula has learnt.
+    pub fn encoding(&self) -> &Arc<Encoding> {
+        &self.encoding
+    }
+
+    /// See [`PenalisedFit::coefficient`].
+    pub fn coefficient(&self, name: &str) -> Option<f64> {
+        self.fit.coefficient(name)
+    }
+
+    /// The level of a two-level response whose probability is modelled.
+    pub fn event(&self) -> Option<&str> {
+        let levels = self.encoding.response_levels().filter(|_| self.fit.classes().is_none());
+        levels?.last().map(String::as_str)
+    }
+
+    /// How many rows were used, and what the others lacked.
+    pub fn row_counts(&self) -> &RowCounts {
+        &self.counts
+    }
+
+    /// The indices of the training table's rows that were used. Empty in a loaded model.
+    pub fn rows_used(&self) -> &[usize] {
+        &self.rows
+    }
+
+    /// A table's rows encoded as for the fit, for whatever needs the [`Data`](crate::Data) again.
+    pub fn frame<'t>(&self, table: &'t Table) -> Result<Frame<'t>> {
+        self.encoding.frame(table)
+    }
+
+    /// The lines above the summary table: the formula, the event, the weights and the rows.
+    pub fn heading(&self) -> String {
+        heading(&self.encoding, &self.counts, self.fit.classes().is_none())
+    }
+
+    /// The mean for each row of a table, by the rules of [`Model::predict`](crate::Model::predict).
+    /// A multinomial model needs [`predict_probabilities`](Self::predict_probabilities).
+    pub fn predict(&self, table: &Table) -> Result<Array1<f64>> {
+        means(self.predictions(table, PredictOptions::new())?)
+    }
+
+    /// As [`predict`](Self::predict), on the scale of the link.
+    pub fn predict_link(&self, table: &Table) -> Result<Array1<f64>> {
+        linear_predictors(self.predictions(table, PredictOptions::new())?)
+    }
+
+    /// As [`predict`](Self::predict) with an offset of zero: the rate for one unit of exposure.
+    pub fn predict_rate(&self, table: &Table) -> Result<Array1<f64>> {
+        means(self.predictions(table, PredictOptions::new().rate())?)
+    }
+
+    /// For a multinomial model, a row for each row of a table and a column for each class.
+    pub fn predict_probabilities(&self, table: &Table) -> Result<Array2<f64>> {
+        probabilities(self.predictions(table, PredictOptions::new())?)
+    }
+
+    /// For a multinomial model, each row's most probable class, or `None` if it misses a predictor.
+    pub fn predict_class(&self, table: &Table) -> Result<Vec<Option<&str>>> {
+        let probabilities = self.predict_probabilities(table)?;
+        Ok(most_probable_labels(&probabilities, self.fit.classes().unwrap_or_default()))
+    }
+
+    /// Means with their linear predictors, or class probabilities, each row with its status.
+    pub fn predictions(&self, table: &Table, options: PredictOptions) -> Result<Predictions> {
+        predict_table(&self.fit, &self.encoding, table, options)
+    }
+
+    /// Scores one record, whose fields are in the order of the encoding's
+    /// [inputs](Encoding::inputs).
+    pub fn predict_one(&self, record: &[Value<'_>]) -> Result<Score> {
+        predict_record(&self.fit, &self.encoding, record)
+    }
+
+    /// As [`Model::classify`](crate::Model::classify), for a binomial model.
+    pub fn classify(&self, table: &Table, threshold: f64) -> Result<Vec<Option<&str>>> {
+        self.fit.mean_model()?.check_threshold(threshold)?;
+        Ok(label_events(&self.encoding, &self.predict(table)?, threshold))
+    }
+
+    /// As [`Model::forecasts`](crate::Model::forecasts), for a binomial model.
+    pub fn forecasts(&self, table: &Table) -> Result<Forecasts> {
+        let (frame, [other, event]) = (self.frame(table)?, class_labels(&self.encoding));
+        let forecasts = self.fit.forecasts(frame.data()).map_err(|error| frame.locate(error))?;
+        Ok(forecasts.labels(other, event))
+    }
+}
+
+impl fmt::Display for PenalisedModel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", self.heading(), self.fit)
+    }
+}
