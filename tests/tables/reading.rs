@@ -129,6 +129,7 @@ fn broken_files_are_refused() {
     assert_refused(read(b"a,b\n1,2,9\n3,4\n5,6\n7,8\n9,1\n2,3\n"), &["row 1", "3 cells"]);
     assert_refused(read(b"a,b\n1,2\n3,\"x\n5,6\n"), &["row 2", "unclosed quote"]);
     assert_refused(read(b"g,n\na,2\nb,3\nc,4\nTotal,9\n"), &["row 4", "total"]);
+    assert_refused(read(b"id,g,n\n1,a,2\n2,b,3\n3, Totals: ,5\n"), &["row 3", "total"]);
     assert_refused(read(b" \n"), &["empty"]);
     assert_refused(read(b"PK\x03\x04\0\0\0"), &["not UTF-8"]);
     assert_refused(Table::read_csv("no/such.csv"), &["no/such.csv"]);
@@ -233,13 +234,18 @@ fn two_spellings_are_noticed_anywhere_in_a_file() {
 }
 
 #[test]
-fn one_column_that_may_be_a_list_settles_no_decimal_mark() {
+fn columns_that_may_be_lists_settle_no_decimal_mark() {
     for delimiter in [";", "\t"] {
         let read = |text: &str| csv(&text.replace(';', delimiter));
         let table = read("y;x;tags\n1;1,234;1,2\n2;2,345;2,3\n3;900;1,3\n");
         assert_refused(Formula::new("y ~ x").frame(&table), &["`x`", "1,234", "decimal mark"]);
-        let table = read("y;x;z\n1,5;1,234;1,2\n2;2,345;2,3\n3;900;1,3\n");
-        assert_eq!(numbers(&table, "x"), [1.234, 2.345, 900.0]);
+        let beside = |cell| read(&format!("y;x;z\n{cell};1,234;1,2\n2;2,345;2,3\n3;900;1,3\n"));
+        for list in ["1,5", "9,12", "0,1", "01,02", "−1,234"] {
+            assert_refused(Formula::new("x ~ 1").frame(&beside(list)), &["1,234", "decimal mark"]);
+        }
+        for fraction in ["-1,5", "1,05", "235,6", "0,125"] {
+            assert_eq!(numbers(&beside(fraction), "x"), [1.234, 2.345, 900.0]);
+        }
     }
     let table = csv("y;x;version;edition\n1,5;1.234;1.1;2\n2;2.345;1.2;3\n");
     assert_refused(Formula::new("y ~ x").frame(&table), &["`x`", "1.234", "decimal mark"]);

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::grid::{Dialect, Grid};
 use super::missing::Missing;
 use super::records::text;
-use super::totals::is_total_label;
+use super::totals::{LABEL_CELLS, is_total_label};
 use super::word::{ShortDecimals, plain_decimal, short_key};
 use crate::simd::vectorised;
 use crate::table::{ColumnType, DecimalMark, MISSING, cell};
@@ -128,7 +128,7 @@ pub(super) struct Chunk {
     pub ragged: Option<usize>,
     /// Where the last row starts, if the text ends inside it.
     pub unfinished: Option<usize>,
-    /// Whether the last row starts with a word for a total.
+    /// Whether the last row is labelled as a total.
     pub ends_with_total_label: bool,
 }
 
@@ -144,7 +144,9 @@ impl Plan {
                 Part::Text { codes: (0..grid.rows).map(code).collect(), spellings }
             }
         };
-        let is_total = |row| is_total_label(&grid.cell(grid.place(row, 0)));
+        let is_total = |row| {
+            (0..width.min(LABEL_CELLS)).any(|at| is_total_label(&grid.cell(grid.place(row, at))))
+        };
         Chunk {
             rows: grid.rows,
             parts: self.columns.iter().map(part).collect(),

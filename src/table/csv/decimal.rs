@@ -2,41 +2,54 @@
 
 use crate::table::{DecimalMark, cell};
 
-/// How many columns of numbers must show a mark before one whose own cells do not may rely on it.
-/// A single column could be a list, such as `1,2`.
-const WITNESSES: usize = 2;
-
 /// How many of a column's cells are numbers with one of the marks.
 #[derive(Clone, Copy, Default)]
 struct Signs {
-    beyond_doubt: usize,
-    /// Such as `1,234`, which may be grouped digits.
+    /// Such as `1,5`, which cannot be grouped digits.
+    clear: usize,
+    /// Such as `1,234`, which may be.
     doubtful: usize,
-    /// Some cell shows the mark beyond doubt, and all are numbers with it.
+    /// Some cell shows the mark clearly, and all are numbers with it.
     is_witness: bool,
+    /// Some clear cell cannot be a list of two choices either.
+    is_no_list: bool,
 }
 
 impl Signs {
-    fn of<'a>(cells: impl Iterator<Item = &'a String> + Clone, mark: DecimalMark) -> Self {
+    fn of<'a>(mut cells: impl Iterator<Item = &'a String> + Clone, mark: DecimalMark) -> Self {
         let mut signs = Self::default();
         for cell in cells.clone() {
-            if let Some((whole, fraction)) =
-                cell.trim_start_matches('-').split_once(char::from(mark.byte()))
+            if let Some((whole, fraction)) = cell.split_once(char::from(mark.byte()))
                 && cell::number(cell, mark).is_some_and(f64::is_finite)
             {
-                let is_grouped =
-                    fraction.len() == 3 && matches!(whole.len(), 1..=3) && whole != "0";
-                *if is_grouped { &mut signs.doubtful } else { &mut signs.beyond_doubt } += 1;
+                if may_be_grouped(whole, fraction) {
+                    signs.doubtful += 1;
+                } else {
+                    signs.clear += 1;
+                    signs.is_no_list |= !may_be_list(whole, fraction);
+                }
             }
         }
-        let mut cells = cells;
-        signs.is_witness =
-            signs.beyond_doubt > 0 && cells.all(|cell| cell::number(cell, mark).is_some());
+        signs.is_witness = signs.clear > 0 && cells.all(|cell| cell::number(cell, mark).is_some());
         signs
     }
 }
 
-/// The file's mark is the one that more cells show beyond doubt. Where that leaves a column's
+fn may_be_grouped(whole: &str, fraction: &str) -> bool {
+    let digits = whole.trim_start_matches(['-', '−', '+']);
+    fraction.len() == 3 && matches!(digits.len(), 1..=3) && digits != "0"
+}
+
+/// The items of a list are written alike, as in `1,2`, `9,12` and `01,02`. Those of `-1,5`, `1,05`
+/// and `235,6` are not.
+fn may_be_list(first: &str, second: &str) -> bool {
+    let is_padded = |item: &str| cell::is_code(item.as_bytes());
+    first.bytes().chain(second.bytes()).all(|byte| byte.is_ascii_digit())
+        && first.len().abs_diff(second.len()) <= 1
+        && (is_padded(first) || !is_padded(second))
+}
+
+/// The file's mark is the one that more cells show clearly. Where that leaves a column's
 /// `1,234` or `1.234` in doubt, the column gets the other mark, which makes such cells strays that
 /// the user is asked about.
 pub(super) fn marks<'a, C>(columns: impl Iterator<Item = C>, delimiter: u8) -> Vec<DecimalMark>
@@ -46,22 +59,21 @@ where
     use DecimalMark::{Comma, Point};
     let signs = |cells: C| (Signs::of(cells.clone(), Point), Signs::of(cells, Comma));
     let (points, commas): (Vec<Signs>, Vec<Signs>) = columns.map(signs).unzip();
-    let shown = |signs: &[Signs]| signs.iter().map(|signs| signs.beyond_doubt).sum::<usize>();
+    let shown = |signs: &[Signs]| signs.iter().map(|signs| signs.clear).sum::<usize>();
     let witnesses = |signs: &[Signs]| signs.iter().filter(|signs| signs.is_witness).count();
-    let is_settled =
-        |these: &[Signs], those: &[Signs]| witnesses(these) >= WITNESSES && witnesses(those) == 0;
     let by_commas = shown(&commas) > shown(&points);
-    // Decimal commas are unusual between commas, so there each column must show its own.
-    let commas_are_settled = delimiter != b',' && is_settled(&commas, &points);
+    // Only then may a column rely on the others. Between commas, each must show its own.
+    let commas_are_settled = delimiter != b','
+        && witnesses(&points) == 0
+        && witnesses(&commas) >= 2
+        && commas.iter().any(|signs| signs.is_witness && signs.is_no_list);
     // Where semicolons are the custom, so is `1.234` for a thousand and more.
-    let points_may_group = delimiter == b';'
-        && (shown(&points) == 0 || (witnesses(&commas) > 0 && !is_settled(&points, &commas)));
+    let points_may_group = (delimiter != b',' && by_commas)
+        || (delimiter == b';' && (shown(&points) == 0 || witnesses(&commas) > 0));
     let mark = |(point, comma): (&Signs, &Signs)| {
-        let only_doubtful_points = point.doubtful > 0 && point.beyond_doubt == 0;
-        let has_comma =
-            by_commas && (commas_are_settled || comma.beyond_doubt > point.beyond_doubt);
-        let may_group = points_may_group || (by_commas && delimiter != b',');
-        if has_comma || (only_doubtful_points && may_group) { Comma } else { Point }
+        let has_comma = by_commas && (commas_are_settled || comma.clear > point.clear);
+        let only_doubtful_points = point.doubtful > 0 && point.clear == 0;
+        if has_comma || (only_doubtful_points && points_may_group) { Comma } else { Point }
     };
     points.iter().zip(&commas).map(mark).collect()
 }

@@ -1,10 +1,15 @@
 //! Noticing a last row that sums the others.
 
+use super::records::text;
 use crate::table::{Column, Table, TableError, cell};
 
+/// How many of a row's first cells may hold its label. A row number or a blank can come before it.
+pub(super) const LABEL_CELLS: usize = 3;
+
 pub(super) fn is_total_label(cell: &[u8]) -> bool {
-    let words: [&[u8]; 5] = [b"total", b"totals", b"total:", b"grand total", b"sum"];
-    words.iter().any(|word| word.eq_ignore_ascii_case(cell))
+    let cell = text(cell);
+    let words = ["total", "totals", "grand total", "sum"];
+    words.iter().any(|word| word.eq_ignore_ascii_case(cell.trim_end_matches(':')))
 }
 
 /// For each column, the sum of its cells so far and the last of them. Text sums to NaN.
