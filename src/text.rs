@@ -1,7 +1,20 @@
-//! Text for a terminal.
+//! Users' text, and words and numbers for a terminal.
 
 use std::borrow::Cow;
 use std::fmt;
+
+use unicode_normalization::{UnicodeNormalization, is_nfc};
+use unicode_width::UnicodeWidthStr;
+
+/// A longer cell overflows its column, so that it does not add its length to every line.
+const WIDEST_COLUMN: usize = 200;
+
+/// The text in Unicode's form NFC. An accent may be part of its letter or follow it, and systems
+/// differ in which they write.
+#[inline]
+pub(crate) fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() || is_nfc(text) { text.into() } else { text.nfc().collect() }
+}
 
 /// The text with every control character written as its escape, such as `\n` or `\u{1b}`.
 pub fn printable(text: &str) -> Cow<'_, str> {
@@ -25,7 +38,7 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 
 /// Writes lines of [`printable`] cells in columns, the first flush left and the rest flush right.
 pub(crate) fn write_table(f: &mut impl fmt::Write, lines: &[Vec<String>]) -> fmt::Result {
-    let width_of = |cell: &str| printable(cell).chars().count();
+    let width_of = |cell: &str| printable(cell).width().min(WIDEST_COLUMN);
     let mut widths = vec![0; lines.iter().map(Vec::len).max().unwrap_or(0)];
     for line in lines {
         widths.iter_mut().zip(line).for_each(|(width, cell)| *width = width_of(cell).max(*width));
@@ -63,10 +76,9 @@ pub(crate) fn p_value(p: f64) -> String {
     if p < 1e-300 { "<1e-300".into() } else { number(p, 3) }
 }
 
-/// The first few names, quoted and [`printable`], and how many more there are.
+/// The first few names, [`quoted`], and how many more there are.
 pub(crate) fn list(names: &[String]) -> String {
-    let shown: Vec<_> =
-        names.iter().take(12).map(|name| format!("`{}`", printable(name))).collect();
+    let shown: Vec<_> = names.iter().take(12).map(|name| quoted(name)).collect();
     match names.len() - shown.len() {
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),
@@ -88,5 +100,23 @@ pub(crate) fn quoted(text: &str) -> String {
     match text.char_indices().nth(80) {
         Some((end, _)) => format!("`{}…`", printable(&text[..end])),
         None => format!("`{}`", printable(text)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn table(names: &[&str]) -> String {
+        let lines: Vec<_> = names.iter().map(|&name| vec![name.into(), "1".into()]).collect();
+        let mut text = String::new();
+        write_table(&mut text, &lines).unwrap();
+        text
+    }
+
+    #[test]
+    fn columns_line_up_as_a_terminal_shows_them() {
+        assert_eq!(table(&["cafe\u{301}", "東京", "tea"]), "cafe\u{301}  1\n東京  1\ntea   1\n");
+        assert!(table(&[&"x".repeat(10_000), "a", "b"]).len() < 11_000);
     }
 }

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::ops::Range;
 
+use unicode_width::UnicodeWidthStr;
+
 use crate::column_type::ColumnType;
 use crate::row_counts::RowCounts;
 use crate::text::{printable, quoted};
@@ -39,8 +41,8 @@ impl fmt::Display for Place {
         let (from, to) = (before.len().saturating_sub(CONTEXT), rest.len().min(marked + CONTEXT));
         let lead = String::from_iter((from > 0).then_some(&'…').into_iter().chain(&before[from..]));
         let tail = String::from_iter(rest[..to].iter().chain((to < rest.len()).then_some(&'…')));
-        let indent = lead.chars().count();
-        write!(f, "  {lead}{tail}\n  {:indent$}{}", "", "^".repeat(marked))
+        let (indent, marks) = (lead.width(), String::from_iter(rest.iter().take(marked)).width());
+        write!(f, "  {lead}{tail}\n  {:indent$}{}", "", "^".repeat(marks.max(1)))
     }
 }
 

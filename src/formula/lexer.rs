@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::FormulaError;
 use super::syntax::{OPERATORS, is_name_part};
 use crate::error::Result;
-use crate::text::quoted;
+use crate::text::{composed, quoted};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Token {
@@ -40,7 +40,7 @@ fn token(text: &str, first: char) -> Result<(Token, usize), String> {
     }
     if is_name_part(first) {
         let length = text.find(|c| !is_name_part(c)).unwrap_or(text.len());
-        return Ok((Token::Name(text[..length].into()), length));
+        return Ok((Token::Name(composed(&text[..length]).into()), length));
     }
     if matches!(first, '`' | '"' | '\'') {
         let (content, length) = between_quotes(text, first).ok_or("this quote is not closed")?;
@@ -76,7 +76,7 @@ fn between_quotes(text: &str, quote: char) -> Option<(String, usize)> {
     loop {
         let (at, c) = chars.next()?;
         if c == quote {
-            return Some((content, at + 1));
+            return Some((composed(&content).into(), at + 1));
         }
         let escaped = chars.next_if(|&(_, next)| c == '\\' && "\\`\"'".contains(next));
         content.push(escaped.map_or(c, |(_, next)| next));

@@ -45,6 +45,7 @@ pub(crate) use crate::error::FormulaError;
 pub use crate::error::Place;
 use crate::error::Result;
 pub use crate::row_counts::RowCounts;
+use crate::text::composed;
 
 /// A model formula in R's notation, with the columns that play other parts in the model.
 ///
@@ -113,7 +114,7 @@ impl Formula {
     /// second.
     #[must_use]
     pub fn event(mut self, level: impl Into<String>) -> Self {
-        self.event = Some(level.into());
+        self.event = Some(composed(&level.into()).into());
         self
     }
 

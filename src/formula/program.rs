@@ -4,15 +4,17 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::text::composed;
+
 /// The most values that a program may hold at once.
 pub(super) const STACK_DEPTH: usize = 64;
 pub(super) type Stack = [f64; STACK_DEPTH];
 
-/// A whole number below 2⁵³ that stands for a piece of text: its FNV-1a hash. Saved models hold
-/// these, so the function cannot change.
+/// A whole number below 2⁵³ that stands for a piece of text: the FNV-1a hash of its [`composed`] form.
+/// Saved models hold these, so the function cannot change.
 pub(super) fn text_key(text: &str) -> f64 {
     let step = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
-    let hash = text.bytes().fold(0xcbf2_9ce4_8422_2325, step);
+    let hash = composed(text).bytes().fold(0xcbf2_9ce4_8422_2325, step);
     ((hash ^ (hash >> 53)) & ((1 << 53) - 1)) as f64
 }
 

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use unicode_normalization::char::is_combining_mark;
+
 use crate::table::cell;
 
 /// How tightly an operator binds, loosest first, as in R.
@@ -79,7 +81,7 @@ pub(super) struct Argument {
 }
 
 pub(super) fn is_name_part(c: char) -> bool {
-    c.is_alphanumeric() || matches!(c, '.' | '_')
+    c.is_alphanumeric() || matches!(c, '.' | '_') || is_combining_mark(c)
 }
 
 /// The constant that a word spells, if it does.

@@ -15,6 +15,7 @@ use rayon::prelude::*;
 
 use super::column::Cells;
 use super::factor::Dictionary;
+use super::names::folded;
 use super::{Column, DecimalMark, Factor, MISSING, Table, TableError, cell};
 use crate::error::Result;
 
@@ -67,8 +68,8 @@ impl Table {
 
 fn is_among(names: &[impl AsRef<str>]) -> impl Fn(&str) -> bool {
     let names: std::collections::HashSet<String> =
-        names.iter().map(|name| name.as_ref().to_lowercase()).collect();
-    move |name| names.contains(&name.to_lowercase())
+        names.iter().map(|name| folded(name.as_ref())).collect();
+    move |name| names.contains(&folded(name))
 }
 
 fn read_parquet(path: &Path, wanted: impl Fn(&str) -> bool) -> Result<Table> {

@@ -98,7 +98,7 @@ impl Entry {
     }
 }
 
-/// A label without its case, a final full stop, or Unicode's choices of encoding and width.
+/// A label without its case, a final full stop, or Unicode's choices of width and ligature.
 fn folded(label: &str) -> String {
     label.nfkc().collect::<String>().trim_end_matches('.').to_lowercase()
 }

@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 
 use super::cell::{self, DecimalMark};
+use crate::text::composed;
 
 /// The code of a missing cell.
 pub(crate) const MISSING: u32 = u32::MAX;
@@ -26,7 +27,7 @@ pub(crate) struct Factor {
     pub decimal: DecimalMark,
 }
 
-/// Gives each new label the next code.
+/// Gives each new label, in its [`composed`] form, the next code.
 #[derive(Default)]
 pub(super) struct Dictionary(HashMap<String, u32>);
 
@@ -34,8 +35,7 @@ impl Dictionary {
     pub fn code(&mut self, label: &str) -> u32 {
         self.0.get(label).copied().unwrap_or_else(|| {
             let code = self.0.len() as u32;
-            self.0.insert(label.into(), code);
-            code
+            *self.0.entry(composed(label).into()).or_insert(code)
         })
     }
 

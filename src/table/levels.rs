@@ -5,6 +5,7 @@ use foldhash::HashMap;
 use super::names::hint;
 use super::{Column, ColumnType, DecimalMark, Factor, MISSING, Table, TableError, cell};
 use crate::error::Result;
+use crate::text::composed;
 
 /// The level into which rare ones are lumped.
 const OTHER: &str = "Other";
@@ -17,7 +18,8 @@ impl Table {
         name: &str,
         levels: impl IntoIterator<Item = impl Into<String>>,
     ) -> Result<()> {
-        let levels: Vec<String> = levels.into_iter().map(Into::into).collect();
+        let levels: Vec<String> =
+            levels.into_iter().map(|level| composed(&level.into()).into()).collect();
         self.edit_factor(name, |table, factor| {
             let mut codes = HashMap::default();
             for (level, code) in levels.iter().zip(0..) {
@@ -51,7 +53,8 @@ impl Table {
     /// its rows is refused.
     pub fn set_reference(&mut self, name: &str, level: &str) -> Result<()> {
         self.edit_factor(name, |_, factor| {
-            let Some(reference) = factor.levels.iter().position(|other| other == level) else {
+            let Some(reference) = factor.levels.iter().position(|other| *other == composed(level))
+            else {
                 let hint = hint(level, factor.levels.iter().map(String::as_str));
                 let (column, level) = (name.into(), level.into());
                 return Err(TableError::UnknownLevel { column, level, hint });

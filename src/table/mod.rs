@@ -90,7 +90,7 @@ impl Table {
             let (found, expected) = (column.len(), self.rows);
             return Err(TableError::Length { column: name, found, expected }.into());
         }
-        self.names.push(name)?;
+        self.names.push(&name)?;
         self.rows = column.len();
         self.columns.push(column);
         Ok(())
@@ -159,6 +159,11 @@ impl Table {
         let converted = self.columns[position].converted(kind);
         self.columns[position] = converted.map_err(|row| self.wrong_type(position, row, kind))?;
         Ok(())
+    }
+
+    /// As [`position`](Self::position), without the search for a suggestion that its error costs.
+    pub(crate) fn find(&self, name: &str) -> Option<usize> {
+        self.names.find(name)
     }
 
     pub(crate) fn position(&self, name: &str) -> Result<usize, TableError> {

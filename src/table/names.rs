@@ -3,13 +3,18 @@
 use std::collections::HashMap;
 
 use super::TableError;
-use crate::text::quoted;
+use crate::text::{composed, quoted};
+
+/// What the spellings of one name have in common.
+pub(super) fn folded(name: &str) -> String {
+    composed(name).to_lowercase()
+}
 
 /// Distinct names, found in constant time.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Names {
     list: Vec<String>,
-    by_lower_case: HashMap<String, Vec<usize>>,
+    by_folded: HashMap<String, Vec<usize>>,
 }
 
 impl Names {
@@ -17,8 +22,9 @@ impl Names {
         &self.list
     }
 
-    pub fn push(&mut self, name: String) -> Result<(), TableError> {
-        let alike = self.by_lower_case.entry(name.to_lowercase()).or_default();
+    pub fn push(&mut self, name: &str) -> Result<(), TableError> {
+        let name = composed(name).into_owned();
+        let alike = self.by_folded.entry(folded(&name)).or_default();
         if alike.iter().any(|&position| self.list[position] == name) {
             return Err(TableError::RepeatedName { name });
         }
@@ -29,29 +35,35 @@ impl Names {
 
     /// The positions of the names that equal `name` in some letter case.
     pub fn alike(&self, name: &str) -> &[usize] {
-        self.by_lower_case.get(&name.to_lowercase()).map_or(&[], Vec::as_slice)
+        self.by_folded.get(&folded(name)).map_or(&[], Vec::as_slice)
+    }
+
+    /// The name itself, or else the only one that is alike.
+    pub fn find(&self, name: &str) -> Option<usize> {
+        let name = composed(name);
+        match self.alike(&name) {
+            &[only] => Some(only),
+            several => several.iter().copied().find(|&position| self.list[position] == name),
+        }
     }
 
     /// `others` are further candidates for the suggestion that comes with an error.
     pub fn position(&self, name: &str, others: &[String]) -> Result<usize, TableError> {
-        let alike = self.alike(name);
-        let exact = alike.iter().find(|&&position| self.list[position] == name);
-        match (exact, alike) {
-            (Some(&position), _) | (None, &[position]) => Ok(position),
-            (None, &[first, second, ..]) => Err(TableError::AmbiguousName {
+        self.find(name).ok_or_else(|| match *self.alike(name) {
+            [first, second, ..] => TableError::AmbiguousName {
                 name: name.into(),
                 first: self.list[first].clone(),
                 second: self.list[second].clone(),
-            }),
-            (None, []) if others.iter().any(|other| other == name) => {
+            },
+            _ if others.iter().any(|other| other == name) => {
                 let hint = "the file has it, but it is not among the columns that were read".into();
-                Err(TableError::UnknownColumn { name: name.into(), hint })
+                TableError::UnknownColumn { name: name.into(), hint }
             }
-            (None, []) => {
+            _ => {
                 let known = self.list.iter().chain(others).map(String::as_str);
-                Err(TableError::UnknownColumn { name: name.into(), hint: hint(name, known) })
+                TableError::UnknownColumn { name: name.into(), hint: hint(name, known) }
             }
-        }
+        })
     }
 }
 

@@ -109,7 +109,7 @@ fn doubtful_text_needs_an_explicit_factor() {
     assert_refused(Formula::new("y ~ g").frame(&cased), &["`g`", "row 4", "North", "case"]);
     assert_eq!(column_names("y ~ factor(g)", &cased), ["factor(g)north", "factor(g)south"]);
 
-    for twin in ["café.", "cafe\u{301}", "ｃａｆé"] {
+    for twin in ["café.", "ｃａｆé"] {
         let table = csv(&format!("y,g\n1,café\n2,bar\n3,café\n4,{twin}\n"));
         assert_refused(Formula::new("y ~ g").frame(&table), &["row 4", twin]);
     }
@@ -324,4 +324,16 @@ fn a_delimiter_cannot_be_a_quote_or_a_line_break() {
         let result = glmfit::CsvOptions::new().delimiter(delimiter).read(&b"y\"x\n1\"2\n"[..]);
         crate::assert_refused(result, &["delimiter cannot"]);
     }
+}
+
+#[test]
+fn an_accent_is_the_same_within_its_letter_or_after_it() {
+    let mut table = csv("y,re\u{301}gion\n1,café\n2,bar\n3,cafe\u{301}\n");
+    assert_eq!(column_names("y ~ région", &table), ["régioncafé"]);
+    assert_eq!(table.subset("re\u{301}gion == 'cafe\u{301}'").unwrap().nrows(), 2);
+    table.set_reference("région", "cafe\u{301}").unwrap();
+    let frame = Formula::new("y ~ .").frame(&table).unwrap();
+    assert_eq!(frame.encoding().column_names(), ["régionbar"]);
+    let offset = frame.encoding().encode_record(&["cafe\u{301}".into()], |_, _| {});
+    assert_eq!(offset.unwrap(), Ok(0.0));
 }

@@ -4,6 +4,7 @@ use foldhash::HashSet;
 
 use super::records::{Records, is_break, text};
 use super::{CsvOptions, decimal};
+use crate::table::names::folded;
 use crate::table::{DecimalMark, TableError, cell};
 
 const USUAL_DELIMITERS: [u8; 4] = *b",;\t|";
@@ -171,9 +172,8 @@ fn is_full_title(rows: &[Vec<String>], options: &CsvOptions) -> bool {
     }
     let typed = options.types.iter().map(|(name, _)| name);
     let asked = options.columns.iter().flatten().chain(typed).chain(&options.expected);
-    let asked: HashSet<String> = asked.map(|name| name.to_lowercase()).collect();
-    let found =
-        |row: &[String]| row.iter().filter(|cell| asked.contains(&cell.to_lowercase())).count();
+    let asked: HashSet<String> = asked.map(|name| folded(name)).collect();
+    let found = |row: &[String]| row.iter().filter(|cell| asked.contains(&folded(cell))).count();
     if found(first) + found(second) > 0 {
         return found(second) > found(first);
     }

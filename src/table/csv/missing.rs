@@ -1,6 +1,7 @@
 //! The user's own words for a missing cell.
 
 use crate::table::{DecimalMark, cell};
+use crate::text::composed;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Missing {
@@ -14,7 +15,7 @@ impl Missing {
         if !cell::is_code(word.as_bytes()) {
             self.numbers.extend(cell::number(&word, DecimalMark::Point));
         }
-        self.words.push(word);
+        self.words.push(composed(&word).into());
     }
 
     #[inline]
@@ -23,7 +24,7 @@ impl Missing {
     }
 
     pub fn has_word(&self, cell: &str) -> bool {
-        self.words.iter().any(|word| word == cell)
+        self.words.iter().any(|word| *word == composed(cell))
     }
 
     pub fn has_number(&self, value: f64) -> bool {

@@ -202,7 +202,7 @@ impl<R: Read> Scanner<R> {
             Table { columns, rows, unread, ..Table::new() }.numbered_after(self.earlier_rows);
         self.earlier_rows += rows;
         for (position, planned) in self.plan.columns.iter().enumerate() {
-            table.names.push(planned.name.clone())?;
+            table.names.push(&planned.name)?;
             if planned.declared == Some(ColumnType::Boolean) {
                 table.columns[position] = (table.columns[position].converted(ColumnType::Boolean))
                     .map_err(|row| table.wrong_type(position, row, ColumnType::Boolean))?;
@@ -266,7 +266,7 @@ fn choose_columns(
 ) -> Result<(Vec<PlannedColumn>, Vec<String>), TableError> {
     let (mut names, mut columns) = (Names::default(), Vec::new());
     for (cell, name) in layout.header.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
-        names.push(name.clone())?;
+        names.push(name)?;
         let (name, decimal) = (name.clone(), layout.decimals[cell]);
         let styles = options.codes.is_none().then(Styles::default);
         columns.push(PlannedColumn {
