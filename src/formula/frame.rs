@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::input::{Columns, ROWS_A_TASK};
@@ -62,11 +63,11 @@ impl<'t> Selection<'t> {
         let (mut values, faults) = evaluate(&variables, columns);
         let total = columns.table.nrows();
         let mut counts = RowCounts { total, ..RowCounts::default() };
-        let mut keep = vec![true; total];
+        let (mut keep, mut counted) = (vec![true; total], HashSet::default());
         for (variable, faults) in variables.iter().zip(&faults) {
             let missing = |&&(_, fault): &&(usize, Fault)| fault == Fault::Missing;
             let count = faults.iter().filter(missing).map(|&(row, _)| keep[row] = false).count();
-            if count > 0 && !counts.missing.iter().any(|(label, _)| *label == variable.label) {
+            if count > 0 && counted.insert(&variable.label) {
                 counts.missing.push((variable.label.clone(), count));
             }
         }

@@ -39,13 +39,18 @@ fn token(text: &str, first: char) -> Result<(Token, usize), String> {
         return number(text);
     }
     if is_name_part(first) {
-        let length = text.find(|c| !is_name_part(c)).unwrap_or(text.len());
+        // R's package of splines may be named before its functions.
+        let rest = text.strip_prefix("splines::").unwrap_or(text);
+        let length = text.len() - rest.trim_start_matches(is_name_part).len();
         return Ok((Token::Name(composed(&text[..length]).into()), length));
     }
     if matches!(first, '`' | '"' | '\'') {
         let (content, length) = between_quotes(text, first).ok_or("this quote is not closed")?;
         let token = if first == '`' { Token::Backquoted(content) } else { Token::Text(content) };
         return Ok((token, length));
+    }
+    if text.starts_with("**") {
+        return Ok((Token::Sign("^"), 2));
     }
     let signs = OPERATORS.iter().map(|operator| operator.sign).chain(PUNCTUATION);
     match signs.filter(|sign| text.starts_with(sign)).max_by_key(|sign| sign.len()) {

@@ -119,8 +119,8 @@ impl Binary {
             Self::Divide => a / b,
             Self::Power if b == 2.0 => a * a,
             Self::Power => a.powf(b),
-            Self::Modulo => a - b * (a / b).floor(),
-            Self::Quotient => (a / b).floor(),
+            Self::Modulo => modulo(a, b),
+            Self::Quotient => quotient(a, b),
             Self::Minimum | Self::Maximum if a.is_nan() || b.is_nan() => f64::NAN,
             Self::Minimum => a.min(b),
             Self::Maximum => a.max(b),
@@ -137,6 +137,18 @@ impl Binary {
             Self::Or => truth(false, a, b),
         }
     }
+}
+
+/// The exact remainder, with the sign of `b`.
+fn modulo(a: f64, b: f64) -> f64 {
+    let remainder = a % b;
+    if remainder != 0.0 && (remainder < 0.0) != (b < 0.0) { remainder + b } else { remainder + 0.0 }
+}
+
+/// ⌊a / b⌋ of the exact ratio, which for 1 and the double nearest to 0.1 is just under 10.
+fn quotient(a: f64, b: f64) -> f64 {
+    let rough = (a / b).floor();
+    if rough.mul_add(-b, a) / b < 0.0 { rough - 1.0 } else { rough }
 }
 
 fn truth(holds: bool, a: f64, b: f64) -> f64 {

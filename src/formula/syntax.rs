@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use unicode_normalization::char::is_combining_mark;
 
-use crate::table::cell;
+use crate::table::{Table, cell};
 
 /// How tightly an operator binds, loosest first, as in R.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -94,6 +94,17 @@ pub(super) fn constant(word: &str) -> Option<Kind> {
     })
 }
 
+/// As [`constant`], for the words whose place R lets a column take. Only their own spelling does
+/// so: a column `t` is not `T`.
+pub(super) fn constant_unless_column(word: &str, table: &Table) -> Option<Kind> {
+    let kind = match word {
+        "T" | "F" => Kind::Boolean(word == "T"),
+        "pi" => Kind::Number(std::f64::consts::PI),
+        _ => return None,
+    };
+    table.find(word).is_none_or(|position| table.names()[position] != word).then_some(kind)
+}
+
 impl Expr {
     pub fn column(name: &str, span: Range<usize>) -> Self {
         Self { kind: Kind::Name(name.into()), span }
@@ -131,7 +142,7 @@ impl Expr {
         match &self.kind {
             Kind::Name(text) => name(text),
             Kind::Number(value) if value.is_nan() => "NA".into(),
-            Kind::Number(value) => cell::short(*value),
+            Kind::Number(value) => cell::short(cell::rounded(*value)),
             Kind::Boolean(value) => if *value { "TRUE" } else { "FALSE" }.into(),
             Kind::Text(text) => in_quotes(text, '"'),
             Kind::Brackets(inner) => format!("({})", inner.spelt(name)),

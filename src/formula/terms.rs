@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::syntax::{Expr, Kind};
+use super::syntax::{Expr, Kind, constant_unless_column};
 use super::{Formula, FormulaError};
 use crate::error::{Error, Result};
 use crate::table::Table;
@@ -29,7 +29,7 @@ pub(super) fn expand(text: &str, right: &Expr, table: &Table, taken: &[&str]) ->
     let mut algebra = Algebra {
         text,
         table,
-        taken: taken.iter().filter_map(|name| table.position(name).ok()).collect(),
+        taken: taken.iter().filter_map(|name| column_of(name, table)).collect(),
         known: HashMap::default(),
         steps: 0,
         found: Terms { variables: vec![], terms: vec![], offsets: vec![], intercept: true },
@@ -41,7 +41,11 @@ pub(super) fn expand(text: &str, right: &Expr, table: &Table, taken: &[&str]) ->
 
 /// Spells an expression with the table's own names, so that `Age` and `age` are one variable.
 pub(super) fn identity(expression: &Expr, table: &Table) -> String {
-    expression.spelt(&|name| table.position(name).map_or(name.into(), |at| format!("#{at}")))
+    expression.spelt(&|name| column_of(name, table).map_or(name.into(), |at| format!("#{at}")))
+}
+
+fn column_of(name: &str, table: &Table) -> Option<usize> {
+    table.find(name).filter(|_| constant_unless_column(name, table).is_none())
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -133,7 +137,7 @@ impl Algebra<'_> {
                 let reason = "only variables can interact; put arithmetic inside I()";
                 return Err(self.invalid(if right.is_empty() { next } else { first }, reason));
             }
-            let all_of = |terms: &[Set]| [terms.iter().fold(vec![], |all, term| union(&all, term))];
+            let all_of = |terms: &[Set]| [union(&terms.concat(), &[])];
             match sign {
                 "+" => {
                     self.spend(right.len())?;

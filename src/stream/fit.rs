@@ -94,7 +94,7 @@ impl GlmBuilder {
 /// The schema's own names for the formula's columns. Learning reports any that it lacks.
 fn columns_needed(formula: &Formula, schema: &Table) -> Result<Vec<String>> {
     let Some(names) = formula.columns()? else { return Ok(schema.names().to_vec()) };
-    let mut places: Vec<_> = names.iter().filter_map(|name| schema.position(name).ok()).collect();
+    let mut places: Vec<_> = names.iter().filter_map(|name| schema.find(name)).collect();
     places.sort_unstable();
     places.dedup();
     Ok(places.into_iter().map(|place| schema.names()[place].clone()).collect())

@@ -83,6 +83,11 @@ pub(crate) fn label(value: f64) -> String {
     }
 }
 
+/// A fraction to the 15 digits by which R names and matches it, so that 3 × 0.1 is 0.3.
+pub(crate) fn rounded(value: f64) -> f64 {
+    if value.fract() == 0.0 { value } else { format!("{value:.14e}").parse().unwrap_or(value) }
+}
+
 /// The shorter of fixed and scientific notation, as R writes a constant: `10000` but `1e+05`.
 pub(crate) fn short(value: f64) -> String {
     if value.is_infinite() {

@@ -38,7 +38,11 @@ formulas <- c(
   "y ~ poly(z, degree = 2):a:b", "y ~ ns(x)", "y ~ ns(x, 2)", "y ~ ns(x, df = 5) + gap", "y ~ ns(gap, df = 3)",
   "y ~ 0 + ns(x, df = 4, intercept = TRUE)", "y ~ ns(x, knots = c(5, 3), Boundary.knots = c(2, 8))", "y ~ ns(tied, df = 5)",
   "y ~ bs(x)", "y ~ bs(x, df = 7)", "y ~ bs(x, df = 4, degree = 1)", "y ~ bs(x, knots = 4, degree = 2, intercept = TRUE)",
-  "y ~ bs(x, df = 5, Boundary.knots = c(2, 8))", "y ~ bs(tied, df = 7)", "y ~ ns(log(x), 3):b"
+  "y ~ bs(x, df = 5, Boundary.knots = c(2, 8))", "y ~ bs(tied, df = 7)", "y ~ ns(log(x), 3):b",
+  "y ~ I(t == T) + ifelse(x > 4, F, T) + I(x**2) + splines::ns(z, 2)", "y ~ cut(x, c(0, 5, Inf))",
+  "y ~ I(k %/% 0.1) + I(k %% 0.1) + I(z %% -0.3) + I(z %/% -0.3) + floor(log(10^(k + 1), 10))",
+  "y ~ factor(k / 3) + I(x / 3.14159265358979323)", "y ~ factor((k + 1) / 10, levels = seq(0.1, 1.1, by = 0.1))",
+  "y ~ factor(t, levels = c(TRUE, F)) + factor(k > 2, labels = c(T, FALSE))"
 )
 # R works these out afresh for new data, so only the training rows can be compared.
 training_only <- c(

@@ -146,3 +146,25 @@ fn a_damaged_encoding_is_refused_or_harmless() {
     }
     assert!(refused > 20);
 }
+
+#[test]
+fn a_number_in_a_list_matches_a_code_by_its_value() {
+    let table = csv("y,month\n1,01\n2,02\n3,11\n4,01\n");
+    let frame = Formula::new("y ~ factor(month, 1:12) + I(factor(month) == 1)").frame(&table);
+    let design = frame.unwrap().data().x().to_dense();
+    assert_eq!(
+        design.into_raw_vec_and_offset().0,
+        [0, 0, 1, 1, 0, 0, 0, 1, 0, 0, 0, 1].map(f64::from)
+    );
+    assert_refused(Formula::new("y ~ factor(month, c(1, '01'))").frame(&table), &["repeated"]);
+}
+
+#[test]
+fn only_a_column_spelt_as_a_constant_takes_its_place() {
+    let design = |text| {
+        let table = csv(text);
+        Formula::new("y ~ I(pi * PI)").frame(&table).unwrap().data().x().to_dense()[[0, 0]]
+    };
+    assert_eq!(design("y,PI\n1,2\n"), 2.0 * std::f64::consts::PI);
+    assert_eq!(design("y,pi\n1,2\n"), 4.0);
+}

@@ -68,6 +68,9 @@ fn past_a_limit_the_size_asked_for_is_named() {
     refused(format!("y ~ {}x1{}", "(".repeat(9999), ")".repeat(9999)), &["limit is 32"]);
     refused(format!("y ~ x1{}", " ".repeat(1_000_000)), &["1000006 bytes"]);
     refused("y ~ cut(x1, 1:1e9)".into(), &["1000000000 values"]);
+    refused(format!("y ~ I({})", ["x1 %in% 1:50000"; 9999].join("|")), &["all its lists"]);
+    let misspelt: String = (0..5000).map(|at| format!("+ column{at}")).collect();
+    refused(format!("y ~ 1 {misspelt}"), &["no column `column0`"]);
     let sum = (0..5000).map(|at| format!("x{at}")).collect::<Vec<_>>().join(" + ");
     assert_eq!(column_names(format!("y ~ {sum} + I({sum})"), &wide).len(), 5001);
 

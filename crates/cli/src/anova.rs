@@ -76,7 +76,8 @@ impl Args {
     fn check_columns(&self) -> Outcome {
         let Some(larger) = self.model.formula().columns()? else { return Ok(()) };
         let is_known = |name: &String| {
-            name == "pi" || larger.iter().any(|other| other.to_lowercase() == name.to_lowercase())
+            ["pi", "T", "F"].contains(&name.as_str())
+                || larger.iter().any(|other| other.to_lowercase() == name.to_lowercase())
         };
         for text in &self.against {
             let smaller = self.model.formula_from(text).columns()?.unwrap_or_default();

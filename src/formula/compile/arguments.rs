@@ -3,10 +3,10 @@
 use super::Compiler;
 use crate::error::Result;
 use crate::formula::program::STACK_DEPTH;
-use crate::formula::syntax::{Argument, Expr, Kind};
+use crate::formula::syntax::{Argument, Expr, Kind, constant_unless_column};
 use crate::formula::{Formula, FormulaError};
-use crate::table::cell;
 use crate::table::names::hint;
+use crate::table::{Value, cell};
 use crate::text::quoted;
 
 /// A call to a function.
@@ -19,13 +19,15 @@ pub(super) struct Call<'e> {
 
 pub(super) enum Constant {
     Number(f64),
+    Boolean(bool),
     Text(String),
 }
 
 impl Constant {
     pub fn label(&self) -> String {
         match self {
-            Self::Number(value) => cell::label(*value),
+            Self::Number(value) => cell::label(cell::rounded(*value)),
+            Self::Boolean(truth) => Value::from(*truth).to_string(),
             Self::Text(text) => text.clone(),
         }
     }
@@ -110,6 +112,11 @@ impl<'a> Compiler<'a> {
         let numbers = match &expression.kind {
             Kind::Text(text) => return Ok(vec![Constant::Text(text.clone())]),
             Kind::Brackets(inner) => return self.constants(inner),
+            Kind::Boolean(truth) => return Ok(vec![Constant::Boolean(*truth)]),
+            Kind::Name(name) => match constant_unless_column(name, self.schema) {
+                Some(kind) => return self.constants(&Expr { kind, span: expression.span.clone() }),
+                None => vec![self.scalar(expression)?],
+            },
             Kind::Call(function, arguments) if function == "c" => {
                 let mut list = Vec::new();
                 for argument in arguments {
@@ -175,13 +182,19 @@ impl<'a> Compiler<'a> {
         self.sample(&program, x)
     }
 
-    fn sequence(&self, whole: &Expr, (from, to): (f64, f64), by: Option<f64>) -> Result<Vec<f64>> {
+    fn sequence(
+        &mut self,
+        whole: &Expr,
+        (from, to): (f64, f64),
+        by: Option<f64>,
+    ) -> Result<Vec<f64>> {
         let by = by.unwrap_or((to - from).signum());
         let steps = ((to - from) / by + 1e-10).floor();
         if !(steps.is_finite() && steps >= 0.0) {
             return Err(self.invalid(whole, "this sequence never reaches its end"));
         }
         check_length(steps + 1.0)?;
+        self.count_listed(steps as usize + 1)?;
         let within = |value: f64| value.clamp(from.min(to), from.max(to));
         Ok((0..=steps as usize).map(|step| within(from + step as f64 * by)).collect())
     }

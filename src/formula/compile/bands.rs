@@ -18,6 +18,7 @@ impl Compiler<'_> {
         let mut breaks = self.numbers(given)?;
         if breaks.len() == 1 {
             let bands = self.whole_number(given, 2, Formula::MAX_COLUMNS)?;
+            self.count_listed(bands)?;
             breaks = equal_bands(self.sample(&program, x)?.range(), bands);
         }
         breaks.sort_by(f64::total_cmp);
@@ -45,7 +46,14 @@ fn equal_bands([low, high]: [f64; 2], bands: usize) -> Vec<f64> {
 
 /// Labels such as `(18,25]`, with the fewest digits from `digits` up that tell the breaks apart.
 fn band_labels(breaks: &[f64], digits: usize, closed_right: bool, close_ends: bool) -> Vec<String> {
-    let spell = |digits| breaks.iter().map(|&edge| significant(edge, digits)).collect::<Vec<_>>();
+    // R pads `Inf` to the width of `-Inf`, if there is one.
+    let infinity = if breaks[0].is_infinite() { " Inf" } else { "Inf" };
+    let edge = |edge: f64, digits| match edge {
+        f64::INFINITY => infinity.into(),
+        f64::NEG_INFINITY => "-Inf".into(),
+        _ => significant(edge, digits),
+    };
+    let spell = |digits| breaks.iter().map(|&at| edge(at, digits)).collect::<Vec<_>>();
     let distinct = |edges: &Vec<String>| edges.windows(2).all(|pair| pair[0] != pair[1]);
     let edges = (digits..17).map(spell).find(distinct).unwrap_or_else(|| spell(17));
     let label = |(band, pair): (usize, &[String])| {
@@ -56,11 +64,8 @@ fn band_labels(breaks: &[f64], digits: usize, closed_right: bool, close_ends: bo
     edges.windows(2).enumerate().map(label).collect()
 }
 
-/// C's `%g`. R pads `Inf` to the width of `-Inf`.
+/// C's `%g`.
 fn significant(value: f64, digits: usize) -> String {
-    if value.is_infinite() {
-        return format!("{:>4}", cell::short(value));
-    }
     let scientific = format!("{value:.*e}", digits - 1);
     let exponent = scientific.rsplit('e').next().and_then(|power| power.parse::<i32>().ok());
     match scientific.parse::<f64>() {

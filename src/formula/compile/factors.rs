@@ -1,23 +1,53 @@
 //! `factor` and `relevel`.
 
+use std::cell::LazyCell;
+
 use foldhash::{HashMap, HashSet};
 
 use super::arguments::{Call, Constant};
 use super::{Categories, Compiler, Type, Typed};
 use crate::error::Result;
 use crate::formula::learn::{Counted, Quantity};
-use crate::formula::levels::{Level, Levels};
-use crate::formula::program::{Program, Step};
-use crate::formula::syntax::{Expr, Kind};
+use crate::formula::levels::{Level, Levels, bits};
+use crate::formula::program::{Program, Real, Step};
+use crate::formula::syntax::{Expr, Kind, constant_unless_column};
 use crate::formula::{Formula, FormulaError};
 use crate::table::names::hint;
-use crate::table::{ColumnType, cell};
+use crate::table::{ColumnType, DecimalMark, cell};
 use crate::text::quoted;
+
+impl Categories {
+    /// For each item of a list, the keys of the level that it spells. A number that spells none
+    /// matches by value, as 1 does the code `01`.
+    pub(super) fn keys_of(&self, items: &[Constant]) -> Vec<Vec<Real>> {
+        let by_label: HashMap<_, _> =
+            self.levels.iter().map(|level| (&level.label, &level.keys)).collect();
+        let by_value = LazyCell::new(|| {
+            let mut keys: HashMap<u64, Vec<Real>> = HashMap::default();
+            for level in &self.levels {
+                if let Some(value) = cell::number(&level.label, DecimalMark::Point) {
+                    keys.entry(bits(cell::rounded(value))).or_default().extend(&level.keys);
+                }
+            }
+            keys
+        });
+        let keys = |item: &Constant| match (by_label.get(&item.label()), item) {
+            (Some(&keys), _) => Some(keys),
+            (None, &Constant::Number(value)) if !value.is_nan() => {
+                by_value.get(&bits(cell::rounded(value)))
+            }
+            _ => None,
+        };
+        items.iter().map(|item| keys(item).cloned().unwrap_or_default()).collect()
+    }
+}
 
 impl Compiler<'_> {
     /// As `compile`, but a column of codes such as `01` keeps its spelling.
     pub(super) fn as_typed(&mut self, expression: &Expr) -> Result<Typed> {
-        if let Kind::Name(name) = &expression.kind {
+        if let Kind::Name(name) = &expression.kind
+            && constant_unless_column(name, self.schema).is_none()
+        {
             let position = self.position(name, expression)?;
             if self.schema.column_at(position).has_codes() {
                 return self.input(position, ColumnType::Categorical);
@@ -37,7 +67,8 @@ impl Compiler<'_> {
                 let quantity = Quantity::new(&program, &self.inputs, Counted::default());
                 let values = self.inquiry.distinct(quantity, expression.label())?;
                 FormulaError::check_size("levels", values.len() as u128, Formula::MAX_COLUMNS)?;
-                values.into_iter().map(|value| Level::new(cell::label(value), value)).collect()
+                let level = |value| Level::new(Constant::Number(value).label(), value);
+                merged(values.into_iter().map(level).collect())
             }
         };
         Ok((program, Categories { levels, text: false, ordered: true }))
@@ -48,18 +79,23 @@ impl Compiler<'_> {
         let (x, [levels, labels]) = self.arguments(call, "x", ["levels", "labels"])?;
         let (mut program, mut categories) = self.categories(x)?;
         if let Some(levels) = levels {
-            let wanted = self.labels(levels)?;
-            if wanted.iter().collect::<HashSet<_>>().len() < wanted.len() {
+            let wanted = self.constants(levels)?;
+            let level = |(item, keys): (&Constant, _)| Level { label: item.label(), keys };
+            let kept: Vec<_> = wanted.iter().zip(categories.keys_of(&wanted)).map(level).collect();
+            let (mut labels, mut keys) = (HashSet::default(), HashSet::default());
+            let is_new = |level: &Level| {
+                labels.insert(level.label.clone())
+                    && level.keys.iter().all(|key| keys.insert(bits(key.0)))
+            };
+            if !kept.iter().all(is_new) {
                 return Err(self.invalid(levels, "a level is repeated"));
             }
-            let mut keys: HashMap<_, _> =
-                categories.levels.into_iter().map(|level| (level.label, level.keys)).collect();
-            let level = |label| Level { keys: keys.remove(&label).unwrap_or_default(), label };
-            categories.levels = wanted.into_iter().map(level).collect();
-            categories.ordered = true;
-            if !keys.is_empty() {
-                program = program.then(Step::omit(keys.into_values().flatten().collect()));
+            let all = categories.levels.into_iter().flat_map(|level| level.keys);
+            let omitted: Vec<Real> = all.filter(|key| !keys.contains(&bits(key.0))).collect();
+            if !omitted.is_empty() {
+                program = program.then(Step::omit(omitted));
             }
+            (categories.levels, categories.ordered) = (kept, true);
         }
         if let Some(labels) = labels {
             categories = self.relabelled(categories, labels)?;

@@ -32,6 +32,7 @@ impl Compiler<'_> {
         function: &str,
         arguments: &[Argument],
     ) -> Result<Typed> {
+        let function = function.strip_prefix("splines::").unwrap_or(function);
         let call = Call { whole, function, arguments };
         let only = |compiler: &Self| compiler.arguments(call, "x", []).map(|(x, [])| x);
         if let Some(&(_, unary)) = ELEMENTWISE.iter().find(|(name, _)| *name == function) {
@@ -83,11 +84,16 @@ impl Compiler<'_> {
 
     fn log(&mut self, call: Call<'_>) -> Result<Typed> {
         let (x, [base]) = self.arguments(call, "x", ["base"])?;
-        let mut program = self.number(x)?.then(Step::Unary(Unary::Log));
-        if let Some(base) = base {
-            let divisor = self.number(base)?.then(Step::Unary(Unary::Log));
-            program = program.and(divisor).then(Step::Binary(Binary::Divide));
-        }
+        let (x, log) = (self.number(x)?, Step::Unary(Unary::Log));
+        let program = match base.map(|base| self.number(base)).transpose()? {
+            None => x.then(log),
+            // As in R, these two are exact at the powers of the base.
+            Some(base) if base.0 == [Step::constant(2.0)] => x.then(Step::Unary(Unary::Log2)),
+            Some(base) if base.0 == [Step::constant(10.0)] => x.then(Step::Unary(Unary::Log10)),
+            Some(base) => {
+                x.then(log.clone()).and(base.then(log)).then(Step::Binary(Binary::Divide))
+            }
+        };
         Ok(program.typed(Type::Number))
     }
 

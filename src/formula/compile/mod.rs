@@ -16,12 +16,14 @@ use super::input::Input;
 use super::learn::{Counted, Inquiry, Quantity, Sample};
 use super::levels::{Level, Levels};
 use super::program::{Program, Real, STACK_DEPTH, Step, Unary, text_key};
-use super::syntax::{Expr, Kind};
+use super::syntax::{Expr, Kind, constant_unless_column};
 use super::variable::{Shape, Variable};
 use super::{FormulaError, Place};
 use crate::error::{Error, Result};
 use crate::table::{Census, ColumnType, Table, TableError};
 use crate::text::quoted;
+
+const MAX_LISTED: usize = 1_000_000;
 
 /// A program, and the meaning of its value.
 pub(super) struct Typed {
@@ -51,6 +53,8 @@ pub(super) struct Compiler<'a> {
     inquiry: &'a Inquiry<'a>,
     pub inputs: Vec<Input>,
     slots: HashMap<(usize, ColumnType), usize>,
+    /// How many values its sequences and bands have stood for.
+    listed: usize,
     pub counted: Counted,
     /// The programs will only ever see these data.
     pub this_table_only: bool,
@@ -96,14 +100,18 @@ impl<'a> Compiler<'a> {
             inquiry,
             inputs: Vec::new(),
             slots: HashMap::default(),
+            listed: 0,
             counted: Counted::default(),
             this_table_only: false,
         }
     }
 
-    /// A compiler whose inputs will be thrown away.
-    pub fn scratch(&self) -> Self {
-        Self::new(self.text, self.inquiry)
+    /// Looks for mistakes in an expression whose columns the model will not read.
+    pub fn check_unused(&mut self, expression: &Expr) -> Result<()> {
+        let mut scratch = Self { listed: self.listed, ..Self::new(self.text, self.inquiry) };
+        scratch.attempt(|scratch| scratch.compile(expression))?;
+        self.listed = scratch.listed;
+        Ok(())
     }
 
     /// Compiles something, or gives `None` if that must wait for an answer.
@@ -130,14 +138,12 @@ impl<'a> Compiler<'a> {
                 let categories = Categories { levels, text: true, ordered: false };
                 Typed::new(Step::constant(text_key(text)), Type::Categories(categories))
             }
-            Kind::Name(name) => match self.position(name, expression) {
-                Ok(position) => {
+            Kind::Name(name) => match constant_unless_column(name, self.schema) {
+                Some(kind) => self.compile(&Expr { kind, span: expression.span.clone() })?,
+                None => {
+                    let position = self.position(name, expression)?;
                     self.input(position, self.schema.column_at(position).column_type())?
                 }
-                Err(_) if name == "pi" => {
-                    Typed::new(Step::constant(std::f64::consts::PI), Type::Number)
-                }
-                Err(error) => return Err(error),
             },
             Kind::Brackets(inner) => self.compile(inner)?,
             Kind::Unary("!", inner) => {
@@ -185,6 +191,12 @@ impl<'a> Compiler<'a> {
 
     pub fn invalid(&self, expression: &Expr, reason: impl Into<String>) -> Error {
         FormulaError::invalid(self.text, &expression.span, reason)
+    }
+
+    /// A few bytes such as `1:50000` stand for many values, so their total has a limit too.
+    fn count_listed(&mut self, values: usize) -> Result<(), FormulaError> {
+        self.listed += values;
+        FormulaError::check_size("values in all its lists", self.listed as u128, MAX_LISTED)
     }
 
     fn check_depth(&self, program: &Program, expression: &Expr) -> Result<()> {

@@ -108,26 +108,31 @@ impl Compiler<'_> {
 
     /// The values of `left` that mean the items of a list.
     fn keys(&mut self, left: &Typed, first: &Expr, list: &Expr) -> Result<Vec<f64>> {
-        let mut keys = Vec::new();
-        for constant in self.constants(list)? {
-            match (&left.kind, &constant) {
-                (Type::Basis(_), _) => return Err(self.invalid(first, "this is several columns")),
-                (_, Constant::Number(value)) if value.is_nan() => keys.push(*value),
-                (Type::Categories(categories), _) => {
-                    if matches!(constant, Constant::Number(_)) {
-                        self.check_no_stray_cell(left)?;
-                    }
-                    let label = constant.label();
-                    match categories.levels.iter().find(|level| level.label == label) {
-                        Some(level) => keys.extend(level.keys.iter().map(|key| key.0)),
-                        None => keys.extend(categories.text.then(|| text_key(&label))),
-                    }
+        let items = self.constants(list)?;
+        let is_na = |item: &Constant| matches!(item, Constant::Number(value) if value.is_nan());
+        let mut keys = Vec::from_iter(items.iter().any(is_na).then_some(f64::NAN));
+        match &left.kind {
+            Type::Basis(_) => return Err(self.invalid(first, "this is several columns")),
+            Type::Categories(categories) => {
+                if items.iter().any(|item| matches!(item, Constant::Number(_)) && !is_na(item)) {
+                    self.check_no_stray_cell(left)?;
                 }
-                (_, Constant::Number(value)) => keys.push(*value),
-                (_, Constant::Text(text)) => {
-                    let value = cell::number(text, DecimalMark::Point).or(cell::boolean(text));
-                    keys.extend(value.filter(|value| !value.is_nan()));
+                for (item, known) in items.iter().zip(categories.keys_of(&items)) {
+                    // New data may have text that the training data lacked.
+                    let is_new = known.is_empty() && categories.text && !is_na(item);
+                    keys.extend(is_new.then(|| text_key(&item.label())));
+                    keys.extend(known.iter().map(|key| key.0));
                 }
+            }
+            Type::Number | Type::Boolean => {
+                let value = |item: &Constant| match item {
+                    Constant::Number(value) => Some(*value),
+                    Constant::Boolean(truth) => Some((*truth).into()),
+                    Constant::Text(text) => {
+                        cell::number(text, DecimalMark::Point).or(cell::boolean(text))
+                    }
+                };
+                keys.extend(items.iter().filter_map(value).filter(|value| !value.is_nan()));
             }
         }
         Ok(keys)

@@ -116,7 +116,7 @@ fn compile_terms(
         if !used {
             match &expression.kind {
                 Kind::Name(name) => compiler.position(name, expression).map(drop)?,
-                _ => compiler.scratch().attempt(|scratch| scratch.compile(expression)).map(drop)?,
+                _ => compiler.check_unused(expression)?,
             };
         } else if terms::identity(expression, table) == response {
             return Err(compiler.invalid(expression, "the response cannot also be a predictor"));
@@ -138,7 +138,7 @@ fn compile_terms(
 impl Encoding {
     fn code_in_full(&mut self, name: &str, table: &Table) -> Result<()> {
         let label = parser::expression(name).map_or(name.into(), |parsed| parsed.label());
-        let column = table.position(name).ok().map(|position| &table.names()[position]);
+        let column = table.find(name).map(|position| &table.names()[position]);
         let meant = |variable: &Variable| {
             let reads = |input: usize| Some(&self.inputs[input].name) == column;
             variable.levels().is_some()

@@ -94,8 +94,11 @@ impl Usage {
     /// The counts, with the variables in the formula's order.
     pub fn counts(&self, encoding: &Encoding) -> RowCounts {
         let mut counts = self.counts.clone();
-        let place = |label: &str| encoding.all_variables().position(|other| other.label == label);
-        counts.missing.sort_by_cached_key(|(label, _)| place(label));
+        let mut places = foldhash::HashMap::default();
+        for (place, variable) in encoding.all_variables().enumerate() {
+            places.entry(&variable.label).or_insert(place);
+        }
+        counts.missing.sort_by_cached_key(|(label, _)| places.get(label).copied());
         counts
     }
 }
