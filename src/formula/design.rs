@@ -6,9 +6,10 @@ use std::collections::BTreeMap;
 use ndarray::Array1;
 
 use super::Gap;
-use super::encoding::{Encoding, Part, Term};
+use super::encoding::Encoding;
 use super::frame::evaluate;
 use super::input::{Columns, Input};
+use super::layout::{Part, Term};
 use super::variable::{Evaluated, Fault, Shape, Variable, sum_of};
 use crate::design::Design;
 use crate::error::Result;
@@ -37,7 +38,11 @@ impl Encoded<'_> {
     }
 
     /// Spreads one result for each row of the design over the rows of the table.
-    pub fn scatter<T: Clone>(&self, results: impl IntoIterator<Item = T>, in_gaps: T) -> Vec<T> {
+    pub(crate) fn scatter<T: Clone>(
+        &self,
+        results: impl IntoIterator<Item = T>,
+        in_gaps: T,
+    ) -> Vec<T> {
         let mut all = vec![in_gaps; self.rows.len() + self.gaps.len()];
         self.rows.iter().zip(results).for_each(|(&row, result)| all[row] = result);
         all

@@ -184,12 +184,6 @@ impl<'t> Frame<'t> {
         &self.data
     }
 
-    /// For a categorical response, each row's class as an index among its levels.
-    pub fn classes(&self) -> Option<Vec<usize>> {
-        self.encoding.response_levels()?;
-        Some(self.data.y().iter().map(|&class| class as usize).collect())
-    }
-
     /// For each row of the data, its index in the table.
     pub fn rows(&self) -> &[usize] {
         &self.rows
@@ -201,7 +195,7 @@ impl<'t> Frame<'t> {
     }
 
     /// The table that the rows came from.
-    pub fn table(&self) -> &'t Table {
+    pub(crate) fn table(&self) -> &'t Table {
         self.table
     }
 
@@ -211,7 +205,7 @@ impl<'t> Frame<'t> {
     }
 
     /// The row of the table's source that a row of the data came from.
-    pub fn source_row(&self, index: usize) -> Row {
+    pub(crate) fn source_row(&self, index: usize) -> Row {
         Row::Number(self.table.row_number(self.rows.get(index).copied().unwrap_or(index)))
     }
 }

@@ -4,8 +4,8 @@
 //! as a model sees them, and an [`Encoding`] turns new rows into the same columns.
 
 // Text is parsed (`lexer`, `parser`, `syntax`) and expanded to `terms`. Each variable is compiled
-// to a `program`, with the `levels` or `basis` that it must `learn`. The result is an `encoding`, which
-// turns a table into a `design` or a `frame`, and one `record` into a row.
+// to a `program`, with the `levels` or `basis` that it must `learn`. The result is an `encoding`, with
+// a `layout` of columns, which turns a table into a `design` or a `frame`, and one `record` into a row.
 
 mod basis;
 mod codes;
@@ -15,6 +15,7 @@ mod encoding;
 mod frame;
 mod gap;
 mod input;
+mod layout;
 mod learn;
 mod levels;
 mod lexer;
@@ -31,10 +32,11 @@ mod variable;
 mod variation;
 
 pub use design::Encoded;
-pub use encoding::{Encoding, Term};
+pub use encoding::Encoding;
 pub use frame::Frame;
 pub use gap::Gap;
 pub use input::Input;
+pub use layout::Term;
 pub(crate) use learn::{Answer, Question};
 #[cfg(feature = "json")]
 pub(crate) use program::Real;

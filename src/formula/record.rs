@@ -2,7 +2,8 @@
 
 use super::Gap;
 use super::basis::MAX_WIDTH;
-use super::encoding::{Encoding, Part};
+use super::encoding::Encoding;
+use super::layout::Part;
 use super::program::STACK_DEPTH;
 use super::variable::{Fault, Shape, code_fault};
 use crate::error::{Error, Result};

@@ -6,7 +6,8 @@ impl Encoding {
     /// Takes each named input as a column, as it is, and then the input `(offset)` as the offset.
     #[cfg(feature = "json")]
     pub(crate) fn plain(columns: &[String], has_offset: bool) -> Self {
-        use super::encoding::{Part, Response, Term};
+        use super::encoding::Response;
+        use super::layout::{Part, Term};
         use super::program::{Program, Step};
         use super::variable::{Shape, Variable};
 

@@ -55,7 +55,6 @@ fn each_new_row_has_a_design_or_a_reason() {
     ];
     let encoded = encoding.encode(&new).unwrap();
     assert_eq!((&encoded.rows[..], &encoded.gaps[..]), (&[0][..], &gaps[..]));
-    assert_eq!(encoded.scatter([7], 0), [7, 0, 0, 0, 0]);
     for (row, gap) in gaps {
         let record = ["g", "x", "k"].map(|name| new.column(name).unwrap().get(row));
         assert_eq!(encoding.encode_record(&record, |_, _| panic!("visited")).unwrap(), Err(gap));
@@ -104,7 +103,7 @@ fn responses_become_classes_or_proportions() {
 
     let frame = Formula::new("size ~ x").categorical_response().frame(&table).unwrap();
     assert_eq!(frame.encoding().response_levels().unwrap(), ["2", "5", "10"]);
-    assert_eq!(frame.classes().unwrap(), [2, 0, 1]);
+    assert_eq!(frame.data().y().to_vec(), [2.0, 0.0, 1.0]);
     assert!(frame.encoding().response_is_ordered());
     assert!(!learn("said ~ x", &table).response_is_ordered());
 }
@@ -119,7 +118,6 @@ fn factors_can_be_coded_in_full_and_terms_know_their_margins() {
     let encoding = learn("y ~ g * x + k", &table);
     let [g, x, k, both] = encoding.terms() else { panic!("there should be four terms") };
     assert_eq!([g, x, k, both].map(|term| term.is_marginal_to(both)), [true, true, false, false]);
-    assert_eq!([g, x, both].map(|term| term.is_categorical()), [true, false, false]);
 }
 
 #[test]

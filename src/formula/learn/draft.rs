@@ -3,7 +3,8 @@
 use super::{Counted, Inquiry};
 use crate::error::{Error, Result};
 use crate::formula::compile::{Compiler, Type, Typed};
-use crate::formula::encoding::{Encoding, Part, Response, Term};
+use crate::formula::encoding::{Encoding, Response};
+use crate::formula::layout::{Part, Term};
 use crate::formula::syntax::{Expr, Kind};
 use crate::formula::terms::{self, Terms};
 use crate::formula::variable::Variable;

@@ -4,38 +4,13 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::grid::{Dialect, Grid};
-use super::missing::Missing;
+use super::grid::Grid;
+use super::plan::{Plan, PlannedColumn};
 use super::records::text;
 use super::totals::{LABEL_CELLS, is_total_label};
 use super::word::{ShortDecimals, plain_decimal, short_key};
 use crate::simd::vectorised;
 use crate::table::{ColumnType, DecimalMark, MISSING, cell};
-
-/// What to do with each row.
-#[derive(Clone)]
-pub(super) struct Plan {
-    pub delimiter: u8,
-    /// The number of cells in a row.
-    pub width: usize,
-    pub missing: Missing,
-    pub keep_empty_rows: bool,
-    /// The byte that starts a line break, if an empty line is a row of one empty cell.
-    pub empty_line: Option<u8>,
-    pub columns: Vec<PlannedColumn>,
-}
-
-#[derive(Clone)]
-pub(super) struct PlannedColumn {
-    pub name: String,
-    /// Its place in a row.
-    pub cell: usize,
-    pub declared: Option<ColumnType>,
-    pub as_numbers: bool,
-    pub decimal: DecimalMark,
-    /// How its numbers have been written so far, if it is watched for two spellings of one.
-    pub styles: Option<Styles>,
-}
 
 pub(super) enum Part {
     /// `stray` is the first cell, with its row, that cannot be kept as a number.
@@ -134,8 +109,7 @@ pub(super) struct Chunk {
 
 impl Plan {
     pub fn parse(&self, bytes: &[u8]) -> Chunk {
-        let Self { delimiter, width, keep_empty_rows, empty_line, .. } = *self;
-        let grid = Grid::new(bytes, &Dialect { delimiter, width, keep_empty_rows, empty_line });
+        let (grid, width) = (Grid::new(bytes, &self.dialect), self.dialect.width);
         let part = |column: &PlannedColumn| match column.as_numbers {
             true => self.numbers(&grid, column),
             false => {

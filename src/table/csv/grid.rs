@@ -12,12 +12,14 @@ use fearless_simd::u8x64;
 use super::records::{Records, is_blank, is_break};
 use crate::simd::vectorised;
 
-/// How the text is laid out. The fields are those of a plan.
+/// How the text is laid out.
 #[derive(Default)]
 pub(super) struct Dialect {
     pub delimiter: u8,
+    /// The number of cells in a row.
     pub width: usize,
     pub keep_empty_rows: bool,
+    /// The byte that starts a line break, if an empty line is a row of one empty cell.
     pub empty_line: Option<u8>,
 }
 

@@ -22,6 +22,8 @@ pub(super) struct Layout {
     pub header: Vec<String>,
     /// Where the text below the header starts.
     pub body: usize,
+    /// The first byte of the header's line break, which is where the parser ends a row.
+    pub line_break: u8,
     /// The first rows below the header.
     sample: Vec<Vec<String>>,
 }
@@ -55,7 +57,8 @@ impl Layout {
         let at = at + usize::from(is_full_title(&rows[at..], options));
         let sample = rows.split_off(at + 1);
         let (header, body) = (rows.swap_remove(at), ends[at]);
-        let mut layout = Self { delimiter, decimals: Vec::new(), header, body, sample };
+        let (line_break, decimals) = (start[body - 1], Vec::new());
+        let mut layout = Self { delimiter, decimals, header, body, line_break, sample };
         let columns = 0..layout.header.len();
         layout.decimals = match options.decimal {
             Some(mark) => vec![mark; columns.len()],
@@ -75,7 +78,8 @@ fn refusal(reason: &str) -> TableError {
 }
 
 /// The delimiter and the width, if the first line offers just one delimiter and the rows agree.
-/// There is then nothing for the sniffer to choose, and it takes longer to start than most files do to read.
+/// There is then nothing for the sniffer to choose. Whatever the size of its sample, it first compiles
+/// its patterns, which takes longer than reading and fitting a small file.
 fn plain_rectangle(start: &[u8], first_line: &[u8], options: &CsvOptions) -> Option<(u8, usize)> {
     let mut offered = USUAL_DELIMITERS.into_iter().filter(|usual| first_line.contains(usual));
     let delimiter = options.delimiter.or(offered.next().filter(|_| offered.next().is_none()))?;

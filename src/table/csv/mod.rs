@@ -5,6 +5,7 @@ mod decimal;
 mod grid;
 mod layout;
 mod missing;
+mod plan;
 mod records;
 mod scanner;
 mod totals;

@@ -6,13 +6,14 @@ use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 use rayon::prelude::*;
 
 use super::CsvOptions;
-use super::chunk::{Chunk, Part, Plan, PlannedColumn, Styles};
+use super::chunk::{Chunk, Part, Styles};
+use super::grid::Dialect;
 use super::layout::Layout;
+use super::plan::{Plan, PlannedColumn};
 use super::records::{is_break, unreadable};
 use crate::table::column::Cells;
 use crate::table::factor::{Dictionary, Factor};
-use crate::table::names::Names;
-use crate::table::{Column, ColumnType, Table, TableError, cell};
+use crate::table::{Column, ColumnType, Table, TableError};
 
 const CHUNK_BYTES: usize = 1 << 18;
 /// Fixed, so that batches are the same on any number of threads.
@@ -87,19 +88,9 @@ impl<R: Read> Scanner<R> {
         let mut source = Source { reader, buffer: Vec::new(), length: 0, ended: false };
         source.fill()?;
         let layout = Layout::of(source.text(), options)?;
-        // The parser ends a row at the first byte of its line break.
-        let line_break = source.text()[layout.body - 1];
+        let (plan, unread) = Plan::new(&layout, options)?;
         source.consume(layout.body);
-        let (columns, unread) = choose_columns(&layout, options)?;
-        let gathered = columns.iter().map(|_| Gathered::default()).collect();
-        let plan = Plan {
-            delimiter: layout.delimiter,
-            width: layout.header.len(),
-            missing: options.missing.clone(),
-            keep_empty_rows: options.keep_empty_rows,
-            empty_line: (options.keep_empty_rows && layout.header.len() == 1).then_some(line_break),
-            columns,
-        };
+        let gathered = plan.columns.iter().map(|_| Gathered::default()).collect();
         let (earlier_rows, rows, lost_spellings, ends_with_total_label) = (0, 0, false, false);
         Ok(Self {
             source,
@@ -173,7 +164,8 @@ impl<R: Read> Scanner<R> {
             }
             first_row += chunk.rows;
             if let Some(found) = chunk.ragged {
-                let (expected, delimiter) = (self.plan.width, self.plan.delimiter.into());
+                let Dialect { width: expected, delimiter, .. } = self.plan.dialect;
+                let delimiter = delimiter.into();
                 return Err(TableError::Ragged { row: first_row, found, expected, delimiter });
             }
         }
@@ -257,62 +249,4 @@ fn parse_wave(plan: &Plan, text: &[u8]) -> (Vec<Chunk>, usize) {
     chunks.truncate(at + 1);
     chunks.push(rest);
     (chunks, consumed)
-}
-
-/// The columns to read, and the names of the others. A column without a name is neither.
-fn choose_columns(
-    layout: &Layout,
-    options: &CsvOptions,
-) -> Result<(Vec<PlannedColumn>, Vec<String>), TableError> {
-    let (mut names, mut columns) = (Names::default(), Vec::new());
-    for (cell, name) in layout.header.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
-        names.push(name)?;
-        let (name, decimal) = (name.clone(), layout.decimals[cell]);
-        let styles = options.codes.is_none().then(Styles::default);
-        columns.push(PlannedColumn {
-            name,
-            cell,
-            declared: None,
-            as_numbers: false,
-            decimal,
-            styles,
-        });
-    }
-    let mut wanted = vec![options.columns.is_none(); columns.len()];
-    for name in options.columns.iter().flatten() {
-        names.alike(name).iter().for_each(|&position| wanted[position] = true);
-    }
-    for (name, kind) in &options.types {
-        let position = names.position(name, &[])?;
-        (columns[position].declared, columns[position].styles) = (Some(*kind), None);
-        wanted[position] = true;
-    }
-    let mut is_code = vec![false; layout.header.len()];
-    for &position in options.codes.iter().flatten().flat_map(|name| names.alike(name)) {
-        is_code[columns[position].cell] = true;
-    }
-    let (mut read, mut unread) = (Vec::new(), Vec::new());
-    for (mut column, wanted) in columns.into_iter().zip(wanted) {
-        if !wanted {
-            unread.push(column.name);
-            continue;
-        }
-        column.as_numbers = match column.declared {
-            Some(kind) => kind == ColumnType::Numeric,
-            None => !is_code[column.cell] && starts_with_numbers(layout, &column, options),
-        };
-        read.push(column);
-    }
-    Ok((read, unread))
-}
-
-/// Whether the sample has a number in this column, or nothing at all. Words alone may be levels,
-/// even those that spell a missing number, and so may numbers of which one has two spellings.
-fn starts_with_numbers(layout: &Layout, column: &PlannedColumn, options: &CsvOptions) -> bool {
-    let cells = (layout.cells(column.cell))
-        .filter(|cell| !cell::is_missing_text(cell) && !options.missing.has_word(cell));
-    let is_number =
-        |cell: &String| cell::number(cell, column.decimal).is_some_and(|value| !value.is_nan());
-    cells.clone().next().is_none()
-        || (cells.clone().any(is_number) && cell::twins(cells, column.decimal).is_none())
 }
