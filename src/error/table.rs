@@ -70,7 +70,7 @@ pub enum TableError {
     AmbiguousName { name: String, first: String, second: String },
 
     /// A new column is longer or shorter than the table.
-    #[error("column {} has {found} rows, but the table has {expected}", quoted(column))]
+    #[error("column {} has {}, but the table has {expected}", quoted(column), counted(*found, "row"))]
     Length { column: String, found: usize, expected: usize },
 
     /// A cell is not of its column's stated type.

@@ -52,6 +52,10 @@ impl Encoded<'_> {
 impl Encoding {
     /// Encodes new data, which need only the [`inputs`](Self::inputs). Columns are converted to the
     /// model's types, and levels are matched by name.
+    ///
+    /// # Errors
+    ///
+    /// If an input is absent, or has a cell that is not of its type.
     pub fn encode<'t>(&self, table: &'t Table) -> Result<Encoded<'t>> {
         self.encode_variables(table, self.inputs(), self.predictors().collect())
     }

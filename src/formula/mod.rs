@@ -65,7 +65,7 @@ use crate::text::composed;
 /// assert_eq!(frame.encoding().column_names(), ["coverfull", "log(age)", "coverfull:log(age)"]);
 /// # Ok::<(), glmfit::Error>(())
 /// ```
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Formula {
     text: String,
     weights: Option<String>,
@@ -87,7 +87,16 @@ impl Formula {
 
     /// A formula such as `claims ~ age + region + offset(log(years))`.
     pub fn new(text: impl Into<String>) -> Self {
-        Self { text: text.into(), ..Self::default() }
+        Self {
+            text: text.into(),
+            weights: None,
+            frequencies: None,
+            required: Vec::new(),
+            event: None,
+            full_factors: Vec::new(),
+            categorical_response: false,
+            without_intercept: false,
+        }
     }
 
     /// Takes [prior weights](crate::Data::weights) from a column, which `.` leaves out.
@@ -148,7 +157,10 @@ impl Formula {
     }
 
     /// The names of the columns that a table must have, or `None` if `.` asks for all of them.
-    /// This also checks the syntax, before any data are read.
+    ///
+    /// # Errors
+    ///
+    /// If the text is not a formula, so this checks the syntax before any data are read.
     pub fn columns(&self) -> Result<Option<Vec<String>>> {
         let (response, right) = parser::formula(&self.text)?;
         let mut names = response.names();
@@ -158,7 +170,7 @@ impl Formula {
     }
 
     /// The names in the response. Every table must have these, even if `.` stands for the rest.
-    pub fn response_columns(&self) -> Result<Vec<String>> {
+    pub(crate) fn response_columns(&self) -> Result<Vec<String>> {
         Ok(parser::formula(&self.text)?.0.names().into_iter().map(Into::into).collect())
     }
 
@@ -175,6 +187,13 @@ impl Formula {
 
     fn other_columns(&self) -> impl Iterator<Item = &str> {
         self.weights.iter().chain(&self.frequencies).chain(&self.required).map(String::as_str)
+    }
+}
+
+/// Its text.
+impl std::fmt::Display for Formula {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(&self.text)
     }
 }
 

@@ -1,28 +1,41 @@
 //! Choosing rows by a condition.
 
+use std::str::FromStr;
+
 use super::compile::{Compiler, Type};
 use super::input::{Columns, Input};
 use super::learn::Inquiry;
 use super::program::Program;
 use super::syntax::Expr;
 use super::{FormulaError, parser};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::table::Table;
 
 /// A test of each row in the notation of formulas, such as `age >= 18 & region %in% c("N", "S")`.
+///
+/// [`Table::subset`] takes the text. Parse it first to learn which columns to read.
+///
+/// ```
+/// let condition: glmfit::formula::Condition = "age >= 18 & area == '01'".parse()?;
+/// assert_eq!((condition.columns(), condition.codes()), (vec!["age", "area"], vec!["area"]));
+/// # Ok::<(), glmfit::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Condition {
     text: String,
     expression: Expr,
 }
 
-impl Condition {
-    /// Checks the syntax.
-    pub fn parse(text: &str) -> Result<Self> {
+impl FromStr for Condition {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
         let expression = parser::expression(text).map_err(FormulaError::in_condition)?;
         Ok(Self { text: text.into(), expression })
     }
+}
 
+impl Condition {
     /// The names of the columns that it reads.
     pub fn columns(&self) -> Vec<&str> {
         self.expression.names()
@@ -31,12 +44,6 @@ impl Condition {
     /// Those of them that it takes as typed; see [`Formula::codes`](crate::Formula::codes).
     pub fn codes(&self) -> Vec<&str> {
         self.expression.codes()
-    }
-
-    /// The rows for which it is true. Those for which it is missing are left out, as in R.
-    pub fn select(&self, table: &Table) -> Result<Table> {
-        let keep = self.compile(&Inquiry::of_table(table))?.apply(table)?;
-        Ok(table.filter(|row| keep[row]))
     }
 
     /// Learns what the condition needs from rows in batches, as [`Formula::learn`](super::Formula) does.
@@ -82,8 +89,14 @@ impl Sieve {
 }
 
 impl Table {
-    /// The rows for which a [`Condition`] is true.
+    /// The rows for which a [`Condition`] is true. Those for which it is missing are left out, as in R.
+    ///
+    /// # Errors
+    ///
+    /// If the text is not a condition on these columns.
     pub fn subset(&self, condition: &str) -> Result<Self> {
-        Condition::parse(condition)?.select(self)
+        let condition: Condition = condition.parse()?;
+        let keep = condition.compile(&Inquiry::of_table(self))?.apply(self)?;
+        Ok(self.filter(|row| keep[row]))
     }
 }

@@ -49,6 +49,10 @@ pub struct SavedModel {
 
 impl SavedModel {
     /// Reads a model of any kind. Every length and index in it is checked.
+    ///
+    /// # Errors
+    ///
+    /// A [`SavedError`] if the text is not a model, is damaged or needs a newer glmfit.
     pub fn from_json(json: &str) -> Result<Self> {
         match file::read_kind(json)?.as_str() {
             FitResult::NAME => Self::of_kind::<FitResult>(json),
@@ -87,7 +91,10 @@ impl SavedModel {
     }
 
     /// The model as JSON, which loads to bit-identical predictions and holds no rows of the data.
-    /// A custom family or link is an error.
+    ///
+    /// # Errors
+    ///
+    /// If the family or the link is a custom one.
     pub fn to_json(&self) -> Result<String> {
         self.fit.write(self.formula.as_ref())
     }

@@ -35,6 +35,10 @@ impl Table {
     }
 
     /// Reads a Parquet file, with the types of [`from_arrow`](Self::from_arrow).
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be read or is damaged, or a column cannot be made numbers or text.
     pub fn read_parquet(path: impl AsRef<Path>) -> Result<Self> {
         read_parquet(path.as_ref(), |_| true)
     }
@@ -47,7 +51,8 @@ impl Table {
 
     /// The named columns of a Parquet file, or all, a batch of rows at a time. Each batch numbers
     /// its rows from the top of the file, and a file with no rows gives one empty batch.
-    pub fn parquet_batches(
+    #[cfg(feature = "csv")]
+    pub(crate) fn parquet_batches(
         path: &Path,
         names: Option<&[String]>,
     ) -> Result<impl Iterator<Item = Result<Self>> + use<>> {
@@ -97,7 +102,8 @@ fn open_parquet(
     Ok((reader, unread.into_iter().map(|field| fields[field].name().clone()).collect()))
 }
 
-/// The decoders panic on some damaged files, where they might have returned an error.
+/// The decoders panic on some damaged files, where they might have returned an error. The program's
+/// panic hook still runs, since a library should not replace it.
 fn guarded<T>(decode: impl FnOnce() -> Result<T, ArrowError>) -> Result<T, ArrowError> {
     let damaged = |_| Err(ArrowError::ParquetError("the file is damaged".into()));
     catch_unwind(AssertUnwindSafe(decode)).unwrap_or_else(damaged)

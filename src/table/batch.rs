@@ -62,7 +62,7 @@ impl Table {
 impl Column {
     /// Whether every cell is missing, so that its type says nothing.
     pub(crate) fn is_blank(&self) -> bool {
-        (0..self.len()).all(|row| self.get(row) == Value::Missing)
+        self.iter().all(|cell| cell == Value::Missing)
     }
 
     /// The cells, if their type is yet to be [guessed](super::Guess).

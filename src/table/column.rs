@@ -1,76 +1,24 @@
 //! One column of a table.
 
 use std::borrow::Cow;
-use std::fmt;
 
-use super::cell;
 use super::factor::Factor;
+use super::{Value, cell};
 use crate::column_type::ColumnType;
-
-/// One cell of a table or field of a record.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Value<'a> {
-    /// No value.
-    Missing,
-    /// A number. NaN counts as missing.
-    Number(f64),
-    /// True or false.
-    Boolean(bool),
-    /// Text.
-    Text(&'a str),
-}
-
-impl fmt::Display for Value<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self {
-            Self::Missing => f.pad("NA"),
-            Self::Number(value) => f.pad(&cell::label(value)),
-            Self::Boolean(value) => f.pad(if value { "TRUE" } else { "FALSE" }),
-            Self::Text(text) => f.pad(text),
-        }
-    }
-}
-
-impl From<f64> for Value<'_> {
-    fn from(value: f64) -> Self {
-        if value.is_nan() { Self::Missing } else { Self::Number(value) }
-    }
-}
-
-impl From<i32> for Value<'_> {
-    fn from(value: i32) -> Self {
-        Self::Number(value.into())
-    }
-}
-
-impl From<bool> for Value<'_> {
-    fn from(value: bool) -> Self {
-        Self::Boolean(value)
-    }
-}
-
-impl<'a> From<&'a str> for Value<'a> {
-    fn from(text: &'a str) -> Self {
-        Self::Text(text)
-    }
-}
-
-impl<'a> From<&'a String> for Value<'a> {
-    fn from(text: &'a String) -> Self {
-        Self::Text(text)
-    }
-}
-
-impl<'a, T: Into<Value<'a>>> From<Option<T>> for Value<'a> {
-    fn from(value: Option<T>) -> Self {
-        value.map_or(Self::Missing, Into::into)
-    }
-}
 
 /// The cells of one column.
 ///
-/// Made with `From` or `collect` out of `f64`, `i32`, `bool`, `&str` or `String` values, or options
+/// Made with `From` or `collect` out of numbers, `bool`, `&str` or `String` values, or options
 /// of them. `None` and NaN are missing.
+///
+/// ```
+/// use glmfit::{Column, Value};
+///
+/// let visits = Column::from([Some(3), None]);
+/// assert!(visits.iter().eq([Value::Number(3.0), Value::Missing]));
+/// let ward: Column = ["B", "A", "B"].into_iter().collect();
+/// assert_eq!(ward.levels().unwrap(), ["A", "B"]);
+/// ```
 #[derive(Clone, Debug)]
 pub struct Column(pub(super) Cells);
 
@@ -120,6 +68,11 @@ impl Column {
         }
     }
 
+    /// The cells in order.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Value<'_>> {
+        (0..self.len()).map(|row| self.get(row))
+    }
+
     /// The values of a numeric column, or 0 and 1 for a boolean one. NaN is missing.
     pub fn numbers(&self) -> Option<&[f64]> {
         match &self.0 {
@@ -138,6 +91,15 @@ impl Column {
 
     pub(super) fn from_values(values: Vec<f64>, boolean: bool) -> Self {
         Self(Cells::Values { values, boolean, typed: None })
+    }
+
+    /// Identifiers of over 15 digits keep their spelling, as they do in a file.
+    fn from_integers(cells: Vec<Option<i128>>) -> Self {
+        let is_long = cells.iter().flatten().any(|cell| cell.abs() >= 10_i128.pow(15));
+        let spelt = cells.iter().map(|cell| cell.map(|cell| cell.to_string()));
+        let typed = is_long.then(|| Factor::from_labels(spelt));
+        let values = cells.iter().map(|cell| or_nan(cell.map(|cell| cell as f64))).collect();
+        Self(Cells::Values { values, boolean: false, typed })
     }
 
     pub(super) fn declared(factor: Factor) -> Self {
@@ -223,7 +185,10 @@ fn or_nan(cell: Option<impl Into<f64>>) -> f64 {
     cell.map_or(f64::NAN, Into::into)
 }
 
-collect_from!(f64, i32 => |cells| Self::from_values(cells.map(or_nan).collect(), false));
+collect_from!(f64, f32, i32, u32 => |cells| Self::from_values(cells.map(or_nan).collect(), false));
+collect_from!(i64, u64, usize => |cells| {
+    Self::from_integers(cells.map(|cell| cell.map(|cell| cell as i128)).collect())
+});
 collect_from!(bool => |cells| Self::from_values(cells.map(or_nan).collect(), true));
 collect_from!(&'a str, String => |cells| Self::declared(Factor::from_labels(cells)));
 

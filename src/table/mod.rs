@@ -9,6 +9,7 @@ mod census;
 mod column;
 #[cfg(feature = "csv")]
 mod csv;
+mod display;
 mod doubt;
 mod factor;
 mod guess;
@@ -16,13 +17,15 @@ mod levels;
 pub(crate) mod names;
 #[cfg(feature = "csv")]
 mod packed;
+mod value;
 
 #[cfg(feature = "csv")]
 pub use self::csv::{CsvBatches, CsvOptions};
 pub use cell::DecimalMark;
 pub(crate) use census::{Census, MAX_LEVELS};
-pub use column::{Column, Value};
+pub use column::Column;
 pub(crate) use factor::{Factor, MISSING, first_rows};
+pub use value::Value;
 #[cfg(feature = "csv")]
 pub(crate) use {batch::Recoding, guess::Guess};
 
@@ -34,7 +37,8 @@ pub(crate) use crate::error::TableError;
 
 /// Named numeric, boolean and categorical columns of one length, any cell of which may be missing.
 ///
-/// A name matches its column exactly or, failing that, in another letter case.
+/// A name matches its column exactly or, failing that, in another letter case. A table displays as its
+/// first rows and columns.
 ///
 /// ```
 /// use glmfit::Table;
@@ -83,12 +87,15 @@ impl Table {
         Ok(self)
     }
 
-    /// Adds a column. Its name must be new, and its length that of the others.
+    /// Adds a column.
+    ///
+    /// # Errors
+    ///
+    /// If its name is taken, or its length is not that of the others.
     pub fn add_column(&mut self, name: impl Into<String>, column: impl Into<Column>) -> Result<()> {
         let (name, column) = (name.into(), column.into());
-        if (self.rows > 0 || !self.columns.is_empty()) && column.len() != self.rows {
-            let (found, expected) = (column.len(), self.rows);
-            return Err(TableError::Length { column: name, found, expected }.into());
+        if self.rows > 0 || !self.columns.is_empty() {
+            self.check_length(&name, &column)?;
         }
         self.names.push(&name)?;
         self.rows = column.len();
@@ -96,9 +103,35 @@ impl Table {
         Ok(())
     }
 
+    /// Gives a column other cells, as many as it has and of any type.
+    pub fn replace_column(&mut self, name: &str, column: impl Into<Column>) -> Result<()> {
+        let (position, column) = (self.position(name)?, column.into());
+        self.check_length(name, &column)?;
+        self.columns[position] = column;
+        Ok(())
+    }
+
+    /// Takes a column out of the table.
+    pub fn remove_column(&mut self, name: &str) -> Result<Column> {
+        let position = self.position(name)?;
+        self.names.remove(position);
+        Ok(self.columns.remove(position))
+    }
+
+    fn check_length(&self, name: &str, column: &Column) -> Result<(), TableError> {
+        let (found, expected) = (column.len(), self.rows);
+        let error = || TableError::Length { column: name.into(), found, expected };
+        if found == expected { Ok(()) } else { Err(error()) }
+    }
+
     /// The number of rows.
     pub fn nrows(&self) -> usize {
         self.rows
+    }
+
+    /// The number of columns.
+    pub fn ncols(&self) -> usize {
+        self.columns.len()
     }
 
     /// The columns' names, in order.

@@ -33,6 +33,14 @@ impl Names {
         Ok(())
     }
 
+    pub fn remove(&mut self, removed: usize) {
+        self.list.remove(removed);
+        for alike in self.by_folded.values_mut() {
+            alike.retain(|&position| position != removed);
+            alike.iter_mut().for_each(|position| *position -= usize::from(*position > removed));
+        }
+    }
+
     /// The positions of the names that equal `name` in some letter case.
     pub fn alike(&self, name: &str) -> &[usize] {
         self.by_folded.get(&folded(name)).map_or(&[], Vec::as_slice)

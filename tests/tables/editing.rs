@@ -15,7 +15,7 @@ fn columns_come_from_vectors_of_one_length() {
     let table = Table::new().with("x", vec![Some(1.5), None]).unwrap();
     let table = table.with("g", ["b", "a"].into_iter().collect::<Column>()).unwrap();
     assert_eq!([cells(&table, "x"), cells(&table, "g")], [["1.5", "NA"], ["b", "a"]]);
-    assert_refused(table.clone().with("z", [true]), &["`z`", "1 rows", "2"]);
+    assert_refused(table.clone().with("z", [true]), &["`z`", "1 row,", "2"]);
     assert_refused(table.with("x", [1, 2]), &["two columns"]);
 }
 
@@ -74,4 +74,30 @@ fn lumped_levels_are_lumped_in_new_data_too() {
     let encoded = frame.encoding().encode(&new).unwrap();
     assert_eq!(encoded.design.to_dense().as_slice().unwrap(), [1.0, 0.0]);
     assert_refused(encoded.check(&new), &["row 3", "`z`"]);
+}
+
+#[test]
+fn columns_can_be_replaced_and_removed() {
+    let mut table = policies();
+    assert_eq!(table.remove_column("Region").unwrap().len(), 6);
+    table.replace_column("day", [0.5_f32; 6]).unwrap();
+    assert_eq!((table.names().concat(), table.ncols()), ("yyearsday".into(), 3));
+    assert_eq!(numbers(&table, "day"), [0.5; 6]);
+    assert_refused(table.column("region"), &["no column"]);
+    assert_refused(table.replace_column("day", [1_usize]), &["`day`", "1 row,"]);
+}
+
+#[test]
+fn long_integers_stay_distinct_as_levels() {
+    let table = Table::new().with("y", [1_u32, 2]).unwrap();
+    let table = table.with("id", [1_u64 << 60, (1 << 60) + 1]).unwrap();
+    assert_eq!(column_names("y ~ factor(id)", &table), ["factor(id)1152921504606846977"]);
+}
+
+#[test]
+fn a_table_displays_its_first_rows() {
+    let table = csv("x,site\n1,a\n2.5,\n").filter(|row| row == 1);
+    let lines = ["         x         site", "   numeric  categorical", "2      2.5           NA"];
+    assert_eq!(table.to_string(), lines.join("\n") + "\n1 row, 2 columns\n");
+    assert_eq!(Table::new().with("x", [0; 99]).unwrap().to_string().lines().count(), 13);
 }

@@ -95,7 +95,7 @@ impl Shaping {
     /// The columns that the formula and the flags use.
     pub fn wanted(&self, formula: &Formula) -> Outcome<Wanted> {
         let wanted = Wanted::by(formula)?;
-        let condition = self.subset.as_deref().map(Condition::parse).transpose()?;
+        let condition = self.subset.as_deref().map(str::parse::<Condition>).transpose()?;
         if let Some(columns) = wanted.columns() {
             let used =
                 |name: &&str| columns.iter().any(|c| c.to_lowercase() == name.to_lowercase());

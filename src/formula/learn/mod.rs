@@ -30,6 +30,11 @@ impl Formula {
     ///
     /// Rows that miss a variable or have a weight of zero are dropped, and then the levels that no
     /// row has.
+    ///
+    /// # Errors
+    ///
+    /// A [`FormulaError`](crate::FormulaError) for a mistake in the text, a variable that is not finite
+    /// or a factor of one level; a [`TableError`](crate::TableError) for a column whose meaning is in doubt.
     pub fn frame<'t>(&self, table: &'t Table) -> Result<Frame<'t>> {
         let inquiry = Inquiry::of_table(table);
         let draft = self.draft(&inquiry)?.expect("a table answers every question at once");

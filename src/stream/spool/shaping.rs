@@ -18,8 +18,7 @@ impl Spool<'_> {
             |place: &usize| self.schema.column_at(*place).column_type() == ColumnType::Categorical;
         let texts = (0..self.names().len()).filter(is_text);
         let before: Vec<_> = texts.map(|place| (place, self.census(place, None))).collect();
-        self.keep_rows(&Condition::parse(condition)?)
-            .map_err(|error| self.origins.locate(error))?;
+        self.keep_rows(&condition.parse()?).map_err(|error| self.origins.locate(error))?;
         for (place, census) in before {
             match census {
                 Ok((census, _)) if census.check_no_stray_cell().is_ok() => {

@@ -25,6 +25,11 @@ use totals::Totals;
 impl Table {
     /// Reads a CSV or TSV file, working out its dialect and its columns' types.
     /// [`CsvOptions`] gives more control, and reads from any reader.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be read, or has a repeated name, a row of the wrong length, an unclosed
+    /// quote or a last row of totals.
     pub fn read_csv(path: impl AsRef<Path>) -> Result<Self> {
         CsvOptions::new().read_path(path)
     }
