@@ -55,7 +55,7 @@ fn simulate(
 
     let data = Data::new(&x, &y);
     let fit = Glm::builder(Family::Binomial).fit_data(&data)?;
-    let tables = [fit.tidy(0.95)?, fit.sur_candes(&data, 0.95)?.table];
+    let tables = [fit.tidy(0.95)?, fit.sur_candes(&data, 0.95)?.tidy];
 
     let mut figures = Array1::zeros(4);
     let squared_length = truth.dot(&truth);

@@ -11,7 +11,7 @@ use crate::distribution::normal;
 use crate::error::{Error, Result};
 
 /// How to group rows by their probability. Bins left empty are not listed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Bins {
     /// This many bins of about equal weight. Tied rows stay together, in the bin of their middle.

@@ -10,7 +10,7 @@ use crate::error::{Error, Result, Row};
 
 /// The weight of the rows in each actual class (down) and predicted class (across).
 ///
-/// A class is its index into the labels. A ratio with nothing in its denominator is NaN.
+/// A class is its index into [`classes`](Self::classes). A ratio with nothing in its denominator is NaN.
 ///
 /// ```
 /// use glmfit::classification::ConfusionMatrix;
@@ -23,49 +23,49 @@ use crate::error::{Error, Result, Row};
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct ConfusionMatrix {
-    pub(super) labels: Vec<String>,
+    pub(super) classes: Vec<String>,
     pub(super) counts: Array2<f64>,
 }
 
 impl ConfusionMatrix {
     /// Counts each row once.
     pub fn new(
-        labels: impl IntoIterator<Item = impl Into<String>>,
+        classes: impl IntoIterator<Item = impl Into<String>>,
         actual: &[usize],
         predicted: &[usize],
     ) -> Result<Self> {
-        Self::weighted(labels, actual, predicted, vec![1.0; actual.len()])
+        Self::weighted(classes, actual, predicted, vec![1.0; actual.len()])
     }
 
     /// Counts each row as often as its weight says.
     pub fn weighted<'a>(
-        labels: impl IntoIterator<Item = impl Into<String>>,
+        classes: impl IntoIterator<Item = impl Into<String>>,
         actual: &[usize],
         predicted: &[usize],
         weights: impl Into<Values<'a>>,
     ) -> Result<Self> {
-        let labels: Vec<String> = labels.into_iter().map(Into::into).collect();
+        let classes: Vec<String> = classes.into_iter().map(Into::into).collect();
         let weights = weights.into().0;
         Error::check_length("the predicted classes", predicted.len(), actual.len(), "row")?;
         Error::check_length("the weights", weights.len(), actual.len(), "row")?;
 
-        let classes = labels.len();
-        let mut counts = Array2::zeros((classes, classes));
+        let count = classes.len();
+        let mut counts = Array2::zeros((count, count));
         for (row, &weight) in weights.iter().enumerate() {
             check_weight(row, weight)?;
             let (actual, predicted) = (actual[row], predicted[row]);
             let class = actual.max(predicted);
-            if class >= classes {
-                return Err(Error::UnknownClass { row: Row::Index(row), class, classes });
+            if class >= count {
+                return Err(Error::UnknownClass { row: Row::Index(row), class, classes: count });
             }
             counts[[actual, predicted]] += weight;
         }
-        Ok(Self { labels, counts })
+        Ok(Self { classes, counts })
     }
 
     /// The names of the classes.
-    pub fn labels(&self) -> &[String] {
-        &self.labels
+    pub fn classes(&self) -> &[String] {
+        &self.classes
     }
 
     /// The counts, indexed by `[actual, predicted]`.
@@ -97,7 +97,7 @@ impl Serialize for ConfusionMatrix {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let counts: Vec<_> = self.counts.rows().into_iter().map(|row| row.to_vec()).collect();
         let mut fields = serializer.serialize_struct("ConfusionMatrix", 2)?;
-        fields.serialize_field("labels", &self.labels)?;
+        fields.serialize_field("classes", &self.classes)?;
         fields.serialize_field("counts", &counts)?;
         fields.end()
     }
@@ -106,8 +106,8 @@ impl Serialize for ConfusionMatrix {
 impl fmt::Display for ConfusionMatrix {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut lines = vec![vec!["actual \\ predicted".to_owned()]];
-        lines[0].extend(self.labels.iter().cloned());
-        for (label, counts) in self.labels.iter().zip(self.counts.rows()) {
+        lines[0].extend(self.classes.iter().cloned());
+        for (label, counts) in self.classes.iter().zip(self.counts.rows()) {
             let counts = counts.iter().map(|&count| self::count(count));
             lines.push(std::iter::once(label.clone()).chain(counts).collect());
         }

@@ -5,6 +5,7 @@ use ndarray::{Array2, ArrayView1};
 use super::confusion::{ConfusionMatrix, check_weight};
 use crate::data::Values;
 use crate::error::{Error, Result, Row};
+use crate::row_counts::RowCounts;
 
 /// The rows that share one probability.
 #[derive(Clone, Copy, Debug)]
@@ -39,6 +40,9 @@ pub struct Forecasts {
     /// By rising probability. None is empty.
     pub(super) groups: Vec<Group>,
     pub(super) labels: [String; 2],
+    /// The response and the rows, if they came from a table through a formula.
+    pub(super) response: Option<String>,
+    pub(super) rows: Option<RowCounts>,
     log_loss: f64,
 }
 
@@ -96,7 +100,8 @@ impl Forecasts {
             }
             tied
         });
-        let mut forecasts = Self { groups, labels: ["0".into(), "1".into()], log_loss: 0.0 };
+        let labels = ["0".into(), "1".into()];
+        let mut forecasts = Self { groups, labels, response: None, rows: None, log_loss: 0.0 };
         let loss = |row: usize| {
             let (y, p) = (outcomes[row], probabilities[row]);
             cost(weights[row], cost(y, -p.ln()) + cost(1.0 - y, -log_complement(row, p)))
@@ -107,9 +112,24 @@ impl Forecasts {
 
     /// Names the two classes, in place of `0` and `1`.
     #[must_use]
-    pub fn labels(mut self, other: impl Into<String>, event: impl Into<String>) -> Self {
+    pub fn classes(mut self, other: impl Into<String>, event: impl Into<String>) -> Self {
         self.labels = [other.into(), event.into()];
         self
+    }
+
+    pub(crate) fn of_table(self, response: Option<String>, rows: RowCounts) -> Self {
+        Self { response, rows: Some(rows), ..self }
+    }
+
+    /// If the forecasts are for a table, how many of its rows they cover and what the others lacked.
+    pub fn row_counts(&self) -> Option<&RowCounts> {
+        self.rows.as_ref()
+    }
+
+    /// The event as a title says it.
+    #[cfg(feature = "plot")]
+    pub(crate) fn subject(&self) -> String {
+        subject(self.response.as_deref(), self.event())
     }
 
     /// The name of the class whose probabilities these are.
@@ -127,7 +147,7 @@ impl Forecasts {
             counts[[0, predicted]] += group.others;
             counts[[1, predicted]] += group.events;
         }
-        Ok(ConfusionMatrix { labels: self.labels.to_vec(), counts })
+        Ok(ConfusionMatrix { classes: self.labels.to_vec(), counts })
     }
 
     /// The mean of −y ln p − (1 − y) ln(1 − p).
@@ -150,13 +170,18 @@ impl Forecasts {
     }
 }
 
+/// Such as `type = Yes`.
+pub(super) fn subject(response: Option<&str>, event: &str) -> String {
+    response.map_or_else(|| event.into(), |response| format!("{response} = {event}"))
+}
+
 /// An outcome that never happened costs nothing, even where its loss is infinite.
 fn cost(weight: f64, loss: f64) -> f64 {
     if weight > 0.0 { weight * loss } else { 0.0 }
 }
 
 /// 1 for the event and 0 otherwise. A tie goes to the event.
-pub(super) fn class_at(threshold: f64, probability: f64) -> usize {
+pub(crate) fn class_at(threshold: f64, probability: f64) -> usize {
     usize::from(probability >= threshold)
 }
 

@@ -4,19 +4,28 @@ use std::fmt;
 
 use serde::Serialize;
 
+use super::forecasts::subject;
 use super::{ConfusionMatrix, Forecasts};
 use crate::error::Result;
+use crate::row_counts::RowCounts;
+use crate::text::{printable, write_table};
 
 /// The measures of a set of [`Forecasts`]. A ratio with nothing in its denominator is NaN.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Report {
+    /// The formula's response, if it has one label for each row.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub response: Option<String>,
     /// The class whose probability was forecast.
     pub event: String,
+    /// See [`Forecasts::row_counts`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rows: Option<RowCounts>,
     /// The event is predicted where its probability is at least this.
     pub threshold: f64,
     /// Actual classes against predicted ones.
-    pub confusion: ConfusionMatrix,
+    pub confusion_matrix: ConfusionMatrix,
     /// The share of rows given their own class.
     pub accuracy: f64,
     /// The share of predicted events that happened.
@@ -37,28 +46,33 @@ pub struct Report {
 impl Forecasts {
     /// The measures of the classes at `threshold`, and of the probabilities themselves.
     pub fn report(&self, threshold: f64) -> Result<Report> {
-        let confusion = self.confusion_matrix(threshold)?;
-        let recall = confusion.recall();
+        let confusion_matrix = self.confusion_matrix(threshold)?;
+        let recall = confusion_matrix.recall();
         Ok(Report {
+            response: self.response.clone(),
             event: self.event().to_owned(),
+            rows: self.rows.clone(),
             threshold,
-            accuracy: confusion.accuracy(),
-            precision: confusion.precision()[1],
+            accuracy: confusion_matrix.accuracy(),
+            precision: confusion_matrix.precision()[1],
             recall: recall[1],
             specificity: recall[0],
             log_loss: self.log_loss(),
             brier_score: self.brier_score(),
             roc_area: self.roc().area,
-            confusion,
+            confusion_matrix,
         })
     }
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let event = crate::text::printable(&self.event);
-        writeln!(f, "Predicting {event} where its probability is at least {}\n", self.threshold)?;
-        writeln!(f, "{}", self.confusion)?;
+        let event = subject(self.response.as_deref(), &self.event);
+        let (event, threshold) = (printable(&event), self.threshold);
+        writeln!(f, "Predicting {event} where its probability is at least {threshold}")?;
+        self.rows.iter().try_for_each(|rows| writeln!(f, "Scored: {rows}"))?;
+        writeln!(f)?;
+        writeln!(f, "{}", self.confusion_matrix)?;
         let measures = [
             ("accuracy", self.accuracy),
             ("precision", self.precision),
@@ -69,6 +83,6 @@ impl fmt::Display for Report {
             ("area under ROC", self.roc_area),
         ];
         let lines = measures.map(|(name, value)| vec![name.to_owned(), format!("{value:.4}")]);
-        crate::text::write_table(f, &lines)
+        write_table(f, &lines)
     }
 }

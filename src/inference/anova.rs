@@ -9,7 +9,7 @@ use crate::fit::{Covariance, FitResult};
 use crate::text::{number, p_value, write_table};
 
 /// How each term of a model is tested.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum TermTest {

@@ -8,32 +8,46 @@ use crate::fit::FitResult;
 /// The figures of a whole fit, like broom's `glance`. Each is the [`FitResult`] method of its name.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "the methods of the same names explain the fields")]
 pub struct Glance {
+    /// The residual deviance.
     #[serde(serialize_with = "figure")]
     pub deviance: f64,
+    /// The deviance with only the intercepts and the offset.
     #[serde(serialize_with = "figure")]
     pub null_deviance: f64,
+    /// The observations less the rank.
     pub df_residual: f64,
+    /// The residual degrees of freedom of the null model.
     pub df_null: f64,
+    /// The rows of positive weight, each counted by its frequency.
     pub nobs: f64,
+    /// The number of coefficients that are not aliased.
     pub rank: usize,
+    /// 1 if it is fixed, and otherwise Pearson's estimate.
     #[serde(serialize_with = "figure")]
     pub dispersion: f64,
+    /// NaN for a model that has none.
     #[serde(serialize_with = "figure")]
     pub log_likelihood: f64,
+    /// Akaike's information criterion.
     #[serde(serialize_with = "figure")]
     pub aic: f64,
+    /// The Bayesian information criterion.
     #[serde(serialize_with = "figure")]
     pub bic: f64,
+    /// 1 − deviance / null deviance.
     #[serde(serialize_with = "figure")]
     pub pseudo_r_squared: f64,
+    /// A negative binomial's θ.
     #[serde(serialize_with = "optional_figure", skip_serializing_if = "Option::is_none")]
     pub theta: Option<f64>,
+    /// Its standard error, if it was estimated.
     #[serde(serialize_with = "optional_figure", skip_serializing_if = "Option::is_none")]
     pub theta_standard_error: Option<f64>,
+    /// What Firth's method maximised, if it was used.
     #[serde(serialize_with = "optional_figure", skip_serializing_if = "Option::is_none")]
     pub penalised_log_likelihood: Option<f64>,
+    /// The steps that the solver took.
     pub iterations: usize,
 }
 

@@ -30,7 +30,7 @@ pub struct Overdispersion {
     pub p_value: f64,
     /// Pearson's χ².
     #[serde(serialize_with = "figure")]
-    pub pearson: f64,
+    pub pearson_chi_squared: f64,
     /// Its degrees of freedom.
     pub df_residual: f64,
     /// Its upper tail, which can be trusted only if the expected counts are not small.
@@ -84,7 +84,7 @@ impl FitResult {
             dispersion: 1.0 + sum / n,
             statistic,
             p_value: normal::survival(statistic),
-            pearson: self.pearson,
+            pearson_chi_squared: self.pearson,
             df_residual,
             pearson_p_value: chi_squared::survival(self.pearson, df_residual),
         })
@@ -93,9 +93,10 @@ impl FitResult {
 
 impl fmt::Display for Overdispersion {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let ratio = self.pearson / self.df_residual;
+        let pearson = self.pearson_chi_squared;
+        let ratio = pearson / self.df_residual;
         let [dispersion, z, pearson, ratio] =
-            [self.dispersion, self.statistic, self.pearson, ratio].map(|value| number(value, 5));
+            [self.dispersion, self.statistic, pearson, ratio].map(|value| number(value, 5));
         let [p, pearson_p] = [self.p_value, self.pearson_p_value].map(p_value);
         writeln!(f, "One-sided tests of overdispersion:")?;
         writeln!(f, "Moment test: dispersion {dispersion}, z = {z}, p-value {p}")?;

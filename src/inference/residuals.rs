@@ -9,7 +9,7 @@ use crate::fit::FitResult;
 use crate::objective::{Block, Scratch};
 
 /// A kind of residual. Below, w is a row's prior weight, h its leverage and φ the dispersion.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Residual {
     /// y − μ.

@@ -56,7 +56,7 @@ impl FitResult {
 
     /// The summary that `Display` gives, around a table of your choice: exponentiated, say, or
     /// with other limits.
-    pub fn summary(&self, table: &Tidy) -> String {
+    pub fn summary(&self, tidy: &Tidy) -> String {
         let dispersion = match (self.theta(), self.theta_standard_error()) {
             (Some(theta), Some(error)) => {
                 format!("θ: {}, std. error: {}", number(theta, 6), number(error, 5))
@@ -80,7 +80,7 @@ impl FitResult {
                  narrow.\nThe Sur–Candès correction allows for this: `sur_candes`, or `glmfit debias`."
             )
         });
-        format!("Family: {family}, link: {}{method}\n\n{table}\n\n{figures}{note}", self.link())
+        format!("Family: {family}, link: {}{method}\n\n{tidy}\n\n{figures}{note}", self.link())
     }
 
     /// p / n for a plain logistic fit to single trials, if the slopes are inflated by about 5% or

@@ -12,7 +12,7 @@ use crate::fit::Covariance;
 use crate::text::{number, p_value, percent, write_table};
 
 /// How confidence limits were found.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Interval {

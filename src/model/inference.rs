@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use ndarray::{Array1, Array2};
 
-use super::Model;
+use super::{Model, on_frame};
 use crate::error::{Error, Result};
 use crate::fit::{Covariance, FitResult};
 use crate::formula::{Frame, Term};
@@ -16,14 +16,12 @@ use crate::inference::{
 use crate::table::{MISSING, Table};
 
 impl Model {
-    /// Does `work` on a table's complete rows, and names any faulty one as the table does.
     pub(crate) fn with_frame<T>(
         &self,
         table: &Table,
         work: impl FnOnce(&Frame) -> Result<T>,
     ) -> Result<T> {
-        let frame = self.frame(table)?;
-        work(&frame).map_err(|error| frame.locate(error))
+        on_frame(&self.encoding, table, work)
     }
 
     fn with_fit(&self, fit: FitResult) -> Self {
@@ -56,8 +54,8 @@ impl Model {
     }
 
     /// See [`FitResult::summary`].
-    pub fn summary(&self, table: &Tidy) -> String {
-        self.heading() + &self.fit.summary(table)
+    pub fn summary(&self, tidy: &Tidy) -> String {
+        self.heading() + &self.fit.summary(tidy)
     }
 
     /// See [`FitResult::with_covariance`].
@@ -124,6 +122,11 @@ impl Model {
     /// The [variance inflation](FitResult::variance_inflation) of each term.
     pub fn variance_inflation(&self) -> Result<VarianceInflation> {
         self.fit.inflation_of_groups(&groups(self.encoding.terms().iter()))
+    }
+
+    /// [`FitResult::deviance_on`] the complete rows of a table.
+    pub fn deviance_on(&self, table: &Table) -> Result<f64> {
+        self.with_frame(table, |frame| self.fit.deviance_on(frame.data()))
     }
 
     /// See [`FitResult::overdispersion`].

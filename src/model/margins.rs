@@ -37,8 +37,8 @@ impl Model {
     pub fn marginal_effects(&self, table: &Table, level: f64) -> Result<Tidy> {
         self.with_frame(table, |frame| {
             let (fit, data, variation) = (&self.fit, frame.data(), Variation::new(frame)?);
-            let slope = fit.mean_slope(data)?;
-            let average = Average { fit, data, shares: shares(data) };
+            let (slope, weights) = (fit.mean_slope(data)?, data.row_weights()?);
+            let average = Average { fit, data, shares: &weights / weights.sum() };
             let mut effects = Vec::new();
             for change in variation.changes()? {
                 match change {
@@ -61,16 +61,6 @@ impl Model {
             fit.tabulate_effects(effects, level)
         })
     }
-}
-
-/// Each row's share of the whole weight.
-fn shares(data: &Data) -> Array1<f64> {
-    let mut weights = Array1::ones(data.nrows());
-    for values in data.weights_of_any_kind() {
-        weights *= &values.0;
-    }
-    let total = weights.sum();
-    weights / total
 }
 
 fn less(effect: Option<Effect>, other: &Option<Effect>) -> Option<Effect> {

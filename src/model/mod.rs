@@ -1,9 +1,13 @@
 //! A generalised linear model fitted to a table through a formula.
 
+mod classify;
 mod inference;
 mod margins;
 mod predict;
 
+#[cfg(feature = "plot")]
+pub(crate) use classify::class_labels;
+pub(crate) use classify::{describe, label_events};
 #[cfg(feature = "json")]
 pub(crate) use predict::predict_fields;
 pub(crate) use predict::{predict_record, predict_table};
@@ -15,7 +19,7 @@ use crate::error::Result;
 use crate::formula::{Encoding, Formula, FormulaError, Frame, RowCounts};
 use crate::table::Table;
 use crate::text::printable;
-use crate::{Family, FitResult, GlmBuilder};
+use crate::{Family, FitResult, GlmBuilder, Warning};
 
 /// A fit, with the encoding that its formula learnt. It keeps none of the data.
 ///
@@ -101,6 +105,11 @@ impl Model {
         self.encoding.response_levels()?.last().map(String::as_str)
     }
 
+    /// See [`FitResult::warnings`].
+    pub fn warnings(&self) -> &[Warning] {
+        self.fit.warnings()
+    }
+
     /// How many rows were used, and what the others lacked.
     pub fn row_counts(&self) -> &RowCounts {
         &self.counts
@@ -120,6 +129,16 @@ impl Model {
     pub fn heading(&self) -> String {
         heading(&self.encoding, &self.counts, true)
     }
+}
+
+/// Does `work` on a table's complete rows, and names any faulty one as the table does.
+pub(crate) fn on_frame<T>(
+    encoding: &Arc<Encoding>,
+    table: &Table,
+    work: impl FnOnce(&Frame) -> Result<T>,
+) -> Result<T> {
+    let frame = encoding.frame(table)?;
+    work(&frame).map_err(|error| frame.locate(error))
 }
 
 /// What any kind of model fitted through a formula says about it, one line for each fact.

@@ -2,8 +2,6 @@
 
 pub(crate) mod classes;
 mod firth;
-mod multinomial;
 mod negative_binomial;
-mod ordinal;
 pub mod penalised;
 pub mod sur_candes;

@@ -3,6 +3,7 @@
 use super::Picture;
 use super::draw::palette::{BLUE, GREY};
 use super::draw::{Axis, Bar, Chart, Mark, Stroke};
+use crate::error::{Error, Result};
 use crate::inference::{Coefficient, Interval, Tidy};
 use crate::text::percent;
 
@@ -18,21 +19,24 @@ const MAX_TERMS: usize = 60;
 ///
 /// let treated = array![[0.0], [0.0], [0.0], [1.0], [1.0], [1.0]];
 /// let fit = Glm::fit(&treated, &[0.0, 0.0, 1.0, 0.0, 1.0, 1.0], Family::Binomial)?;
-/// let picture = plot::coefficients(&fit.tidy(0.95)?.exponentiate()).title("Odds ratios");
+/// let picture = plot::coefficients(&fit.tidy(0.95)?.exponentiate())?.title("Odds ratios");
 /// assert!(picture.to_svg().contains("95% Wald intervals"));
 /// # Ok::<(), glmfit::Error>(())
 /// ```
-pub fn coefficients(table: &Tidy) -> Picture {
-    let mut lines: Vec<&Coefficient> = table.coefficients.iter().collect();
+pub fn coefficients(tidy: &Tidy) -> Result<Picture> {
+    if tidy.coefficients.is_empty() {
+        return Err(Error::Plot { reason: "there are no coefficients".into() });
+    }
+    let mut lines: Vec<&Coefficient> = tidy.coefficients.iter().collect();
     if lines.iter().any(|line| line.term != "(Intercept)") {
         lines.retain(|line| line.term != "(Intercept)");
     }
-    let method = match table.interval {
-        Interval::Wald => format!("Wald intervals, from {} standard errors", table.covariance),
+    let method = match tidy.interval {
+        Interval::Wald => format!("Wald intervals, from {} standard errors", tidy.covariance),
         Interval::Profile => "profile-likelihood intervals".into(),
     };
-    let mut notes = vec![format!("Bars are {} {method}.", percent(table.level))];
-    let (x, no_effect) = match table.exponentiated {
+    let mut notes = vec![format!("Bars are {} {method}.", percent(tidy.level))];
+    let (x, no_effect) = match tidy.exponentiated {
         true => (Axis::logarithmic("exp(estimate)"), 1.0),
         false => (Axis::linear("Estimate"), 0.0),
     };
@@ -58,5 +62,5 @@ pub fn coefficients(table: &Tidy) -> Picture {
     };
     chart.add(Mark::Bars(lines.iter().zip(0..).map(bar).collect(), BLUE));
     chart.notes = notes;
-    Picture::with_size(vec![chart], (640, (120 + 22 * lines.len() as u32).max(240)))
+    Ok(Picture::with_size(vec![chart], (640, (120 + 22 * lines.len() as u32).max(240))))
 }

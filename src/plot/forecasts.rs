@@ -24,7 +24,7 @@ pub fn roc(forecasts: &Forecasts) -> Result<Picture> {
         return Err(Error::Plot { reason: "a ROC curve needs rows of both classes".into() });
     }
     let mut chart = Chart::new(
-        format!("ROC curve for {}", forecasts.event()),
+        format!("ROC curve for {}", forecasts.subject()),
         Axis::linear("False positive rate (1 − specificity)"),
         Axis::linear("True positive rate (sensitivity)"),
     );
@@ -45,7 +45,7 @@ pub fn calibration(forecasts: &Forecasts, bins: Bins) -> Result<Picture> {
     }
     let bins = forecasts.calibration(bins)?.bins;
     let mut chart = Chart::new(
-        format!("Calibration for {}", forecasts.event()),
+        format!("Calibration for {}", forecasts.subject()),
         Axis::linear("Mean predicted probability"),
         Axis::linear("Observed share"),
     );

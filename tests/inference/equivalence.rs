@@ -77,7 +77,9 @@ fn figures(model: &GlmBuilder, data: &Data, clusters: &[usize], rows: &[usize]) 
         all.extend(fit.anova(data, method).unwrap().terms[1..3].iter().map(|line| line.p_value));
     }
     all.extend(fit.variance_inflation().unwrap().terms[..3].iter().map(|line| line.vif));
-    all.extend(fit.overdispersion(data).iter().flat_map(|test| [test.statistic, test.pearson]));
+    all.extend(
+        fit.overdispersion(data).iter().flat_map(|test| [test.statistic, test.pearson_chi_squared]),
+    );
     let influence = fit.influence(data).unwrap();
     let working = fit.residuals(data, Residual::Working).unwrap();
     for column in [influence.std_residual, influence.leverage, influence.cooks_distance, working] {

@@ -144,7 +144,7 @@ fn what_has_no_meaning_is_refused() {
     assert_refused(Ordinal::builder().intercept(false).fit_data(&data), &["intercept"]);
     assert_refused(Ordinal::builder().reference("10").fit_data(&data), &["reference"]);
     assert_refused(Multinomial::builder().reference("9").fit_data(&data), &["`9`", "`10`"]);
-    assert_refused(Multinomial::builder().labels(["a", "b"]).fit_data(&data), &["label"]);
+    assert_refused(Multinomial::builder().classes(["a", "b"]).fit_data(&data), &["label"]);
     assert_refused(Multinomial::builder().max_iterations(1).fit_data(&data), &["converge"]);
     assert_refused(Ordinal::builder().fit_data(&with_offset).unwrap().predict(&x), &["offset"]);
     assert_refused(Multinomial::fit(&x, &ones), &["one class"]);

@@ -16,11 +16,11 @@ fn the_table_and_the_rescaled_test_match_r() {
     let model = logistic().fit_formula("type ~ .", &table).unwrap();
     let correction = model.sur_candes(&table, 0.95).unwrap();
     let tests = correction.rescale(model.anova(&table, TermTest::Drop).unwrap()).unwrap();
-    let (line, test) = (correction.table.get("glu").unwrap(), tests.get("glu").unwrap());
+    let (line, test) = (correction.tidy.get("glu").unwrap(), tests.get("glu").unwrap());
     let pairs = [
         (correction.constants.alpha, 1.04501952117),
         (correction.constants.signal, 2.39185565327),
-        (correction.table.coefficients[0].estimate, -9.38406289243),
+        (correction.tidy.coefficients[0].estimate, -9.38406289243),
         (line.estimate, 3.07332276981e-2),
         (line.std_error, 6.17301798277e-3),
         (test.statistic, 26.2262009828),
@@ -64,7 +64,7 @@ fn corrected_intervals_cover_and_ordinary_ones_do_not() {
                 covered.count() as f64 / (150 * REPEATS) as f64
             };
             ordinary += coverage(fit.tidy(0.95).unwrap());
-            corrected += coverage(fit.sur_candes(&data, 0.95).unwrap().table);
+            corrected += coverage(fit.sur_candes(&data, 0.95).unwrap().tidy);
         }
         // The standard error of a share of 1,800 intervals is 0.005.
         assert!(ordinary < 0.91 && (corrected - 0.95).abs() < 0.015, "{ordinary} {corrected}");
@@ -78,7 +78,7 @@ fn frequencies_equal_repeated_rows() {
     let rows: Vec<usize> = (0..200).flat_map(|row| vec![row; row % 3]).collect();
     let repeated = Data::new(x.select(Axis(0), &rows), y.select(Axis(0), &rows));
     let [short, long] = [Data::new(&x, &y).frequencies(&counts), repeated]
-        .map(|data| logistic().fit_data(&data).unwrap().sur_candes(&data, 0.9).unwrap().table);
+        .map(|data| logistic().fit_data(&data).unwrap().sur_candes(&data, 0.9).unwrap().tidy);
     for (short, long) in short.coefficients.iter().zip(&long.coefficients).skip(1) {
         assert_relative_eq!(short.conf_low, long.conf_low, max_relative = 1e-7);
     }

@@ -14,7 +14,7 @@ fn arrays_and_formulas_classify_as_r_does() {
     let model = logistic().fit_formula("type ~ glu + bmi", &table).unwrap();
     for forecasts in [fit.forecasts(&data), model.forecasts(&table)] {
         let report = forecasts.unwrap().report(0.3).unwrap();
-        assert_eq!(report.confusion.counts(), array![[91.0, 41.0], [19.0, 49.0]]);
+        assert_eq!(report.confusion_matrix.counts(), array![[91.0, 41.0], [19.0, 49.0]]);
         assert_relative_eq!(report.log_loss, 0.496176122926760, max_relative = 1e-10);
         assert_relative_eq!(report.brier_score, 0.164257993076735, max_relative = 1e-8);
     }
@@ -59,7 +59,7 @@ fn trials_and_frequencies_count() {
     let formula = Formula::new("cbind(good, bad) ~ x").frequencies("copies");
     let forecasts = logistic().fit_formula(formula, &table).unwrap().forecasts(&table).unwrap();
     let matrix = forecasts.confusion_matrix(0.5).unwrap();
-    assert_eq!(matrix.labels(), ["failure", "success"]);
+    assert_eq!(matrix.classes(), ["failure", "success"]);
     assert_eq!(matrix.counts().round(), array![[4.0, 20.0], [1.0, 30.0]]);
 }
 

@@ -14,7 +14,7 @@ fn by_age() -> Forecasts {
 #[test]
 fn measures_match_r_with_ties() {
     let report = by_age().report(0.3).unwrap();
-    assert_eq!(report.confusion.counts(), array![[90.0, 42.0], [20.0, 48.0]]);
+    assert_eq!(report.confusion_matrix.counts(), array![[90.0, 42.0], [20.0, 48.0]]);
     assert_eq!((report.accuracy, report.precision), (138.0 / 200.0, 48.0 / 90.0));
     assert_eq!((report.recall, report.specificity), (48.0 / 68.0, 90.0 / 132.0));
     assert_relative_eq!(report.log_loss, 0.583098758754059, max_relative = 1e-13);

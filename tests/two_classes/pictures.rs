@@ -95,7 +95,7 @@ fn names_stay_text() {
     let model = logistic().fit_formula("y ~ group - 1", &table).unwrap();
     let pictures = [
         model.plots(&table).unwrap().curve("group", 0.9).unwrap(),
-        plot::coefficients(&model.tidy(0.9).unwrap()),
+        plot::coefficients(&model.tidy(0.9).unwrap()).unwrap(),
         plot::trace(model.fit().trace()).unwrap().title(name),
     ];
     for svg in pictures.map(|picture| picture.to_svg()) {
@@ -119,7 +119,7 @@ fn awkward_fits_are_drawn() {
     assert!(plots.residuals(0).unwrap().to_svg().contains("Quantile residual"));
     let curve = plots.at("x1", 0).unwrap().at("x2", 0).unwrap().curve("x3", 0.95).unwrap();
     assert!(curve.to_svg().contains("\n1700000004\n") && lines(&curve, 20).len() == 2);
-    assert!(plot::coefficients(&fit.tidy(0.95).unwrap()).to_svg().contains("x2 (NA)"));
+    assert!(plot::coefficients(&fit.tidy(0.95).unwrap()).unwrap().to_svg().contains("x2 (NA)"));
 
     let quasi = Glm::builder(Family::QuasiPoisson).fit_data(&data).unwrap();
     assert!(!quasi.plots(&data).unwrap().residuals(0).unwrap().to_svg().contains("Quantile res"));

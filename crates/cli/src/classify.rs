@@ -119,9 +119,7 @@ pub fn run(args: &Args) -> Outcome {
 
     warnings.iter().for_each(warn);
     let scored = match &args.test.test {
-        Some(path) => {
-            format!("{}, {}", printable(&path.to_string_lossy()), model.frame(&table)?.row_counts())
-        }
+        Some(path) => printable(&path.to_string_lossy()).into_owned(),
         None => "the fitted rows".into(),
     };
     let mut text = format!("{}Scored on: {scored}\n\n{report}\n", model.heading());

@@ -57,7 +57,7 @@ pub fn run(args: &Args) -> Outcome {
     progress.say("correcting the fit");
     let mut correction = model.sur_candes(&table, args.level)?;
     if args.exponentiate {
-        correction.table = correction.table.exponentiate();
+        correction.tidy = correction.tidy.exponentiate();
     }
     let tests = match args.test.as_slice() {
         [] => None,

@@ -24,7 +24,7 @@ pub fn run(lambda: f64, args: &Args) -> Outcome {
     args.saving.save(&model)?;
     match (args.json, args.intervals.exponentiate) {
         (true, exponentiate) => print_json(&Report::new(&model, exponentiate)),
-        (false, true) => print(model.heading() + &model.fit().exponentiated_summary()),
+        (false, true) => print(model.exponentiated_summary()),
         (false, false) => print(&model),
     }
 }

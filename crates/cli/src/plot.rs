@@ -155,7 +155,7 @@ pub fn run(mut args: Args) -> Outcome {
             intervals.check(robust)?;
             let (table, model) = page.fit_with(robust)?;
             let tidy = intervals.tidy(&model, &table, &Progress::start())?;
-            page.write(plot::coefficients(&tidy))
+            page.write(plot::coefficients(&tidy)?)
         }
         Kind::Roc { test, page } => page.write(plot::roc(&page.forecasts(test)?)?),
         Kind::Calibration { bins, test, page } => {

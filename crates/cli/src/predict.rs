@@ -115,7 +115,7 @@ impl Args {
                 wanted.for_each(|(value, _)| row.number(value));
                 row.word(status.name());
             }),
-            Predictions::Classes { probabilities, statuses } => {
+            Predictions::Classes { probabilities, statuses, .. } => {
                 write_rows(statuses.len(), |index, row| {
                     let each = probabilities.row(index);
                     let most = each.fold(0.0, |most: f64, &next| most.max(next));

@@ -1,5 +1,6 @@
 //! Predictions with standard errors, intervals and statuses.
 
+mod deviance;
 mod means;
 mod scorer;
 mod values;

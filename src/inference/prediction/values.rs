@@ -92,6 +92,7 @@ pub enum Predictions {
     /// Each row's mean, which for two classes is the probability of the event.
     Means(Vec<Prediction>),
     /// Each row's probability of each class.
+    #[non_exhaustive]
     Classes {
         /// A row for each row and a column for each class; NaN where there is no prediction.
         probabilities: Array2<f64>,

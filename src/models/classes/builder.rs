@@ -94,7 +94,7 @@ impl ClassBuilder {
 
     /// Names for the classes of an array response, which must then hold their indices from 0.
     /// A class with no row is left out of the model.
-    pub fn labels(self, labels: impl IntoIterator<Item = impl Into<String>>) -> Self {
+    pub fn classes(self, labels: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self { labels: Some(labels.into_iter().map(Into::into).collect()), ..self }
     }
 

@@ -8,7 +8,7 @@ use crate::simd::Buffer;
 
 /// Ordinal scores, by slot, split into what they share and their cut points: first the finite
 /// part, and then the separating direction if there is one.
-pub(crate) struct Cuts {
+pub(super) struct Cuts {
     parts: Vec<Part>,
     threshold: f64,
 }

@@ -7,7 +7,7 @@ use super::kind::ClassKind;
 use super::labels::Classes;
 use super::layout::Layout;
 use super::limit::{limits, separating_columns};
-use super::objective::Problem;
+use super::problem::Problem;
 use super::result::ClassFit;
 use super::scores::Scores;
 use super::search::{Maximum, maximise};
@@ -25,9 +25,8 @@ impl ClassBuilder {
     /// Fits data that may have weights, frequencies, names or, if the model is ordinal, an offset.
     pub fn fit_data(&self, data: &Data) -> Result<ClassFit> {
         let is_ordinal = self.kind == ClassKind::Ordinal;
+        self.kind.check_data(data)?;
         let meaningless = [
-            (data.trials.is_some(), "trials"),
-            (data.offset.is_some() && !is_ordinal, "an offset"),
             (!self.shared.intercept && is_ordinal, "removing the intercept"),
             (self.reference.is_some() && self.kind != ClassKind::Multinomial, "a reference class"),
         ];

@@ -5,7 +5,8 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::Error;
+use crate::data::Data;
+use crate::error::{Error, Result};
 
 /// How a model turns predictors into the probabilities of its classes.
 ///
@@ -23,6 +24,17 @@ pub enum ClassKind {
 }
 
 impl ClassKind {
+    /// Refuses what has no meaning for this kind of model.
+    pub(crate) fn check_data(self, data: &Data) -> Result<()> {
+        if data.trials.is_some() {
+            Err(self.refusal("trials"))
+        } else if data.offset.is_some() && self != Self::Ordinal {
+            Err(self.refusal("an offset"))
+        } else {
+            Ok(())
+        }
+    }
+
     pub(super) fn refusal(self, option: &str) -> Error {
         Error::Combination { first: option.into(), second: format!("the {self} model") }
     }
@@ -41,7 +53,7 @@ impl fmt::Display for ClassKind {
 impl FromStr for ClassKind {
     type Err = Error;
 
-    fn from_str(text: &str) -> Result<Self, Error> {
+    fn from_str(text: &str) -> Result<Self> {
         let kinds = [Self::Multinomial, Self::OneVersusRest, Self::Ordinal];
         crate::naming::parse("model for classes", text, kinds.into_iter(), &[])
     }

@@ -5,7 +5,7 @@ use ndarray::Array2;
 /// Score 0 is always zero. In a multinomial model score k is xβₖ. In an ordinal one it is
 /// ζₖ − xβ, the logit of being in a class before k, and column 0 is the intercept.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Layout {
+pub(super) struct Layout {
     pub is_ordinal: bool,
     pub classes: usize,
     pub columns: usize,
@@ -14,7 +14,7 @@ pub(crate) struct Layout {
 /// A difference of two scores. The likelihood of a row rises with it in class `gainer`, falls in
 /// class `loser`, and is bounded. Every row's likelihood is a function of its margins alone.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Margin {
+pub(super) struct Margin {
     pub plus: usize,
     pub minus: usize,
     pub gainer: usize,

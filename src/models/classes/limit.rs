@@ -1,6 +1,6 @@
 //! What separation does to each coefficient of a model for classes.
 
-use super::objective::Problem;
+use super::problem::Problem;
 use super::separation::{Null, Separated, cone};
 use crate::error::Result;
 use crate::linalg::SparseVector;

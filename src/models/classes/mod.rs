@@ -1,8 +1,8 @@
 //! Responses with several classes: what the multinomial, one-versus-rest and ordinal models share.
 //!
 //! Each gives a row one linear *score* for each class. `layout` says how the parameters make the
-//! scores, `search` maximises a likelihood of them, and `separation` and `limit` deal with a
-//! likelihood that has no maximum.
+//! scores, `multinomial` and `ordinal` are the two likelihoods of them, `search` maximises either,
+//! and `separation` and `limit` deal with a likelihood that has no maximum.
 
 mod builder;
 mod cuts;
@@ -12,8 +12,12 @@ mod labels;
 mod layout;
 mod limit;
 mod model;
+mod multinomial;
 mod objective;
+mod ordinal;
+mod outcomes;
 mod predict;
+mod problem;
 mod record;
 mod result;
 mod scores;
@@ -23,12 +27,10 @@ mod softmax;
 mod summary;
 
 pub use builder::{ClassBuilder, Multinomial, OneVersusRest, Ordinal};
-pub(super) use cuts::Cuts;
 pub use kind::ClassKind;
 pub(super) use labels::Classes;
-pub(super) use layout::Layout;
 pub use model::ClassModel;
-pub(super) use objective::{Derivatives, Problem};
+pub(super) use outcomes::Outcomes;
 pub(super) use predict::{most_probable_labels, most_probable_values};
 pub use result::ClassFit;
 pub(crate) use scores::Scores;

@@ -11,10 +11,11 @@ use super::predict::most_probable_labels;
 use super::result::ClassFit;
 use crate::classification::ConfusionMatrix;
 use crate::error::{Error, Result};
+use crate::fit::Warning;
 use crate::formula::{Encoding, Formula, FormulaError, Frame, RowCounts};
 use crate::inference::prediction::{PredictOptions, Predictions, Score};
 use crate::inference::{Glance, Tidy};
-use crate::model::{predict_record, predict_table};
+use crate::model::{heading, on_frame, predict_record, predict_table};
 use crate::table::{Table, Value};
 
 /// A [`ClassFit`], with the encoding that its formula learnt. It keeps none of the data.
@@ -58,7 +59,7 @@ impl ClassBuilder {
     pub fn fit_frame(&self, frame: &Frame<'_>) -> Result<ClassModel> {
         let encoding = Arc::clone(frame.encoding());
         if self.labels.is_some() {
-            return Err(Error::combination("labels", "a formula"));
+            return Err(Error::combination("names for the classes", "a formula"));
         }
         let refusal = |reason: &str| {
             let response = encoding.response_label().into();
@@ -71,7 +72,7 @@ impl ClassBuilder {
             let response = encoding.response_label().into();
             return Err(FormulaError::UnorderedResponse { response }.into());
         }
-        let options = self.clone().labels(levels).intercept(encoding.has_intercept());
+        let options = self.clone().classes(levels).intercept(encoding.has_intercept());
         let fit = (options.fit_data(frame.data())).map_err(|error| frame.locate(error))?;
         Ok(ClassModel {
             fit,
@@ -91,6 +92,11 @@ impl ClassModel {
     /// What the formula has learnt.
     pub fn encoding(&self) -> &Arc<Encoding> {
         &self.encoding
+    }
+
+    /// See [`ClassFit::warnings`].
+    pub fn warnings(&self) -> &[Warning] {
+        self.fit.warnings()
     }
 
     /// How many rows were used, and what the others lacked.
@@ -124,8 +130,8 @@ impl ClassModel {
     }
 
     /// See [`ClassFit::summary`].
-    pub fn summary(&self, table: &Tidy) -> String {
-        self.heading() + &self.fit.summary(table)
+    pub fn summary(&self, tidy: &Tidy) -> String {
+        self.heading() + &self.fit.summary(tidy)
     }
 
     /// The probabilities: one row for each row of a table, and one column for each
@@ -156,14 +162,18 @@ impl ClassModel {
 
     /// The actual classes of a table's complete rows against their most probable ones, by weight.
     pub fn confusion_matrix(&self, table: &Table) -> Result<ConfusionMatrix> {
-        let frame = self.frame(table)?;
-        (self.fit.confusion_matrix(frame.data())).map_err(|error| frame.locate(error))
+        on_frame(&self.encoding, table, |frame| self.fit.confusion_matrix(frame.data()))
+    }
+
+    /// [`ClassFit::deviance_on`] the complete rows of a table.
+    pub fn deviance_on(&self, table: &Table) -> Result<f64> {
+        on_frame(&self.encoding, table, |frame| self.fit.deviance_on(frame.data()))
     }
 
     /// The lines above the summary table: the formula, the weights and the rows.
     pub fn heading(&self) -> String {
         // No class is the event, even if there are only two.
-        crate::model::heading(&self.encoding, &self.counts, false)
+        heading(&self.encoding, &self.counts, false)
     }
 }
 

@@ -4,18 +4,16 @@ use ndarray::{Array1, Array2, ArrayView1};
 
 use super::kind::ClassKind;
 use super::result::ClassFit;
-use crate::classification::ConfusionMatrix;
-use crate::data::{Data, Values};
+use crate::data::Values;
 use crate::design::Design;
-use crate::error::{Error, Result, Row};
+use crate::error::{Error, Result};
 use crate::fit::Aliases;
 use crate::inference::prediction::{
     PredictOptions, Predictions, Score, Scorer, Status, predict_rows,
 };
-use crate::objective::{Rows, Survey};
 
 /// The index of the largest probability, or of the first such. `None` if they are NaN.
-fn most_probable(probabilities: ArrayView1<f64>) -> Option<usize> {
+pub(super) fn most_probable(probabilities: ArrayView1<f64>) -> Option<usize> {
     let most = probabilities.fold(0.0, |most: f64, &p| most.max(p));
     probabilities.iter().position(|&p| p == most)
 }
@@ -86,26 +84,6 @@ impl ClassFit {
             "class",
         )?;
         Ok(most_probable_values(probabilities, &self.values))
-    }
-
-    /// The actual classes of some rows against their most probable ones, by weight.
-    pub fn confusion_matrix(&self, data: &Data) -> Result<ConfusionMatrix> {
-        Survey::new(Rows::all(data), &|| self.kind.to_string(), &|_| true)?;
-        let mut weights = Array1::ones(data.nrows());
-        [&data.weights, &data.frequencies].into_iter().flatten().for_each(|own| weights *= &own.0);
-        let class = |(row, &value): (usize, &f64)| {
-            let class = self.values.iter().position(|&other| other == value);
-            class.or((weights[row] == 0.0).then_some(0)).ok_or(Error::Value {
-                what: "the response",
-                row: Row::Index(row),
-                value,
-                expected: "one of the model's classes",
-            })
-        };
-        let actual = data.y().iter().enumerate().map(class).collect::<Result<Vec<_>>>()?;
-        let probabilities = self.probabilities(&data.x, data.offset.as_ref())?;
-        let predicted = probabilities.rows().into_iter().map(|row| most_probable(row).unwrap_or(0));
-        ConfusionMatrix::weighted(&self.classes, &actual, &predicted.collect::<Vec<_>>(), weights)
     }
 
     fn probabilities(&self, x: &Design, offset: Option<&Values>) -> Result<Array2<f64>> {

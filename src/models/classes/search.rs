@@ -4,12 +4,13 @@ use std::cell::RefCell;
 
 use ndarray::Array2;
 
-use super::objective::{ClassDeviance, Problem};
+use super::objective::ClassDeviance;
+use super::problem::Problem;
 use super::separation::{self, Separated};
+use super::{multinomial, ordinal};
 use crate::error::{Error, Result};
 use crate::fit::Settings;
 use crate::linalg::{Cholesky, add_scaled, difference};
-use crate::models::{multinomial, ordinal};
 use crate::solver::{Control, Curvature, Irls, Iterate, Objective, Point, Solver, Stop};
 
 /// A maximum, or the limit in which the likelihood reaches its supremum.

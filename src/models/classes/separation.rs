@@ -7,7 +7,7 @@
 use ndarray::Array2;
 
 use super::layout::Margin;
-use super::objective::Problem;
+use super::problem::Problem;
 use crate::design::Gram;
 use crate::error::Result;
 use crate::fit::{Alias, Cone, DistinctRows, Projection};

@@ -46,14 +46,14 @@ impl ClassFit {
     }
 
     /// The summary that `Display` gives, around a table of your choice.
-    pub fn summary(&self, table: &Tidy) -> String {
+    pub fn summary(&self, tidy: &Tidy) -> String {
         let model = match self.kind {
             ClassKind::Multinomial => format!("multinomial logit, against {}", self.classes[0]),
             ClassKind::OneVersusRest => "logit of each class against the rest".into(),
             ClassKind::Ordinal => format!("proportional odds, {}", self.classes.join(" < ")),
         };
         let figures = self.glance().lines(None, &self.warnings);
-        format!("Model: {}\n\n{table}\n\n{figures}", printable(&model))
+        format!("Model: {}\n\n{tidy}\n\n{figures}", printable(&model))
     }
 }
 

@@ -10,8 +10,7 @@ use ndarray::{Array2, Array3};
 
 use crate::design::{Gram, Quadratic};
 use crate::error::Result;
-use crate::linalg::Symmetric;
-use crate::linalg::{Cholesky, add_scaled, outer_square};
+use crate::linalg::{Cholesky, Symmetric, add_scaled, outer_square};
 use crate::objective::{Block, Cost, Deviance, Frame, Likelihood, Rows, Scratch, Shape};
 use crate::simd::{Buffer, Lane};
 use crate::solver::{Curvature, Objective, Point};

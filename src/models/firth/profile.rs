@@ -13,8 +13,7 @@ use crate::distribution::normal;
 use crate::error::Result;
 use crate::fit::PenalisedProfile;
 use crate::inference::limits::limit;
-use crate::linalg::Symmetric;
-use crate::linalg::{difference, dot};
+use crate::linalg::{Symmetric, difference, dot};
 use crate::solver::{Control, Curvature, Irls, Objective, Point, Solver, Stop};
 
 /// Another ridge is one on which other rows carry the information. In trials on small random data,

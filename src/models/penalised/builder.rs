@@ -41,6 +41,7 @@ use crate::{Family, Glm, GlmBuilder, Link};
 pub struct ElasticNet {
     pub(super) shared: GlmBuilder,
     pub(super) is_multinomial: bool,
+    pub(super) labels: Option<Vec<String>>,
     pub(super) l1_ratio: f64,
     pub(super) standardise: bool,
     pub(super) unscaled: Vec<String>,
@@ -54,6 +55,7 @@ impl ElasticNet {
         Self {
             shared: Glm::builder(family),
             is_multinomial: false,
+            labels: None,
             l1_ratio: 1.0,
             standardise: true,
             unscaled: Vec::new(),
@@ -66,6 +68,11 @@ impl ElasticNet {
     /// so the penalty treats them alike, and those without a penalty sum to zero over the classes.
     pub fn multinomial() -> Self {
         Self { is_multinomial: true, ..Self::new(Family::Binomial) }
+    }
+
+    /// As [`ClassBuilder::classes`](crate::ClassBuilder::classes), for a multinomial fit to arrays.
+    pub fn classes(self, labels: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { labels: Some(labels.into_iter().map(Into::into).collect()), ..self }
     }
 
     /// The mixture a: 1, the default, is the lasso, and 0 is ridge regression.

@@ -63,14 +63,21 @@ impl PenalisedFit {
         Some(self.description.class_and_term(index)?.1)
     }
 
-    /// How many coefficients are not zero, intercepts apart.
+    /// The name and value of each coefficient that is not zero, intercepts apart.
+    pub fn selected(&self) -> impl Iterator<Item = (&str, f64)> {
+        self.selected_places().map(|place| (self.names()[place].as_str(), self.coefficients[place]))
+    }
+
+    /// How many coefficients are [selected](Self::selected).
     pub fn nonzero(&self) -> usize {
-        let is_slope =
-            |place: usize| !self.has_intercept() || !place.is_multiple_of(self.description.width());
-        self.coefficients
-            .indexed_iter()
-            .filter(|&(place, &value)| value != 0.0 && is_slope(place))
-            .count()
+        self.selected_places().count()
+    }
+
+    fn selected_places(&self) -> impl Iterator<Item = usize> {
+        let is_intercept =
+            |place: usize| self.has_intercept() && place.is_multiple_of(self.description.width());
+        (0..self.coefficients.len())
+            .filter(move |&place| self.coefficients[place] != 0.0 && !is_intercept(place))
     }
 
     /// λ.

@@ -7,11 +7,12 @@ use ndarray::{Array1, Array2};
 
 use super::fit::PenalisedFit;
 use super::predict::{linear_predictors, means, probabilities};
-use crate::classification::{Forecasts, class_labels, label_events};
+use crate::classification::{ConfusionMatrix, Forecasts};
 use crate::error::Result;
+use crate::fit::Warning;
 use crate::formula::{Encoding, Frame, RowCounts};
 use crate::inference::prediction::{PredictOptions, Predictions, Score};
-use crate::model::{heading, predict_record, predict_table};
+use crate::model::{describe, heading, label_events, on_frame, predict_record, predict_table};
 use crate::models::classes::most_probable_labels;
 use crate::table::{Table, Value};
 
@@ -57,6 +58,11 @@ impl PenalisedModel {
         levels?.last().map(String::as_str)
     }
 
+    /// See [`PenalisedFit::warnings`].
+    pub fn warnings(&self) -> &[Warning] {
+        self.fit.warnings()
+    }
+
     /// How many rows were used, and what the others lacked.
     pub fn row_counts(&self) -> &RowCounts {
         &self.counts
@@ -75,6 +81,11 @@ impl PenalisedModel {
     /// The lines above the summary table: the formula, the event, the weights and the rows.
     pub fn heading(&self) -> String {
         heading(&self.encoding, &self.counts, self.fit.classes().is_none())
+    }
+
+    /// See [`PenalisedFit::exponentiated_summary`].
+    pub fn exponentiated_summary(&self) -> String {
+        self.heading() + &self.fit.exponentiated_summary()
     }
 
     /// The mean for each row of a table, by the rules of [`Model::predict`](crate::Model::predict).
@@ -123,9 +134,20 @@ impl PenalisedModel {
 
     /// As [`Model::forecasts`](crate::Model::forecasts), for a binomial model.
     pub fn forecasts(&self, table: &Table) -> Result<Forecasts> {
-        let (frame, [other, event]) = (self.frame(table)?, class_labels(&self.encoding));
-        let forecasts = self.fit.forecasts(frame.data()).map_err(|error| frame.locate(error))?;
-        Ok(forecasts.labels(other, event))
+        on_frame(&self.encoding, table, |frame| {
+            Ok(describe(self.fit.forecasts(frame.data())?, frame))
+        })
+    }
+
+    /// As [`ClassModel::confusion_matrix`](crate::ClassModel::confusion_matrix), for a multinomial
+    /// model. A binomial one's [`forecasts`](Self::forecasts) have a matrix for each threshold.
+    pub fn confusion_matrix(&self, table: &Table) -> Result<ConfusionMatrix> {
+        on_frame(&self.encoding, table, |frame| self.fit.confusion_matrix(frame.data()))
+    }
+
+    /// [`PenalisedFit::deviance_on`] the complete rows of a table.
+    pub fn deviance_on(&self, table: &Table) -> Result<f64> {
+        on_frame(&self.encoding, table, |frame| self.fit.deviance_on(frame.data()))
     }
 }
 

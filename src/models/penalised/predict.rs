@@ -7,7 +7,7 @@ use ndarray::{Array1, Array2};
 use super::description::Outcome;
 use super::engine::Engine;
 use super::fit::PenalisedFit;
-use crate::classification::{Boundary, Forecasts, number_events};
+use crate::classification::{Boundary, ConfusionMatrix, Forecasts, number_events};
 use crate::data::{Data, Values};
 use crate::design::Design;
 use crate::error::{Error, Result};
@@ -15,7 +15,7 @@ use crate::fit::Aliases;
 use crate::inference::prediction::{
     MeanModel, PredictOptions, Predictions, Score, Scorer, Status, predict_rows,
 };
-use crate::models::classes::{ClassKind, most_probable_values};
+use crate::models::classes::{ClassKind, Outcomes, most_probable_values};
 
 impl PenalisedFit {
     /// The mean of each row of `x`. A model with an offset needs
@@ -61,10 +61,7 @@ impl PenalisedFit {
     /// For a multinomial model, the most probable class of each row of `x`, as the value that stood
     /// for it in the response.
     pub fn predict_class<'a>(&self, x: impl Into<Design<'a>>) -> Result<Array1<f64>> {
-        let Outcome::Classes { values, .. } = &self.description.outcome else {
-            return Err(needs_classes());
-        };
-        Ok(most_probable_values(&self.predict_probabilities(x)?, values))
+        Ok(most_probable_values(&self.predict_probabilities(x)?, self.class_values()?))
     }
 
     /// Means with their linear predictors, or class probabilities, each row with its status.
@@ -105,6 +102,31 @@ impl PenalisedFit {
         self.mean_model()?.decision_boundary(threshold)
     }
 
+    /// As [`ClassFit::confusion_matrix`](crate::ClassFit::confusion_matrix), for a multinomial fit.
+    /// A binomial one's [`forecasts`](Self::forecasts) have a matrix for each threshold.
+    pub fn confusion_matrix(&self, data: &Data) -> Result<ConfusionMatrix> {
+        self.outcomes(data)?.confusion_matrix(self.classes().unwrap_or_default())
+    }
+
+    /// The deviance of the fit's predictions for any rows, such as some that were held out.
+    pub fn deviance_on(&self, data: &Data) -> Result<f64> {
+        match self.engine {
+            Engine::Mean(..) => self.mean_model()?.deviance_on(data),
+            Engine::Classes(_) => Ok(self.outcomes(data)?.deviance()),
+        }
+    }
+
+    fn outcomes(&self, data: &Data) -> Result<Outcomes> {
+        Outcomes::new(self, ClassKind::Multinomial, self.class_values()?, data)
+    }
+
+    fn class_values(&self) -> Result<&[f64]> {
+        match &self.description.outcome {
+            Outcome::Classes { values, .. } => Ok(values),
+            Outcome::Mean(..) => Err(needs_classes()),
+        }
+    }
+
     pub(super) fn mean_model(&self) -> Result<MeanModel<'_>> {
         let Engine::Mean(family, predictor) = &self.engine else { return Err(needs_a_mean()) };
         Ok(MeanModel { family, predictor, columns: self.columns(), root: None })
@@ -117,7 +139,7 @@ fn needs_a_mean() -> Error {
 }
 
 fn needs_classes() -> Error {
-    let model = "a model of one mean, which has `predict` and, if it is binomial, `classify`";
+    let model = "a model of one mean; a binomial one has `classify` and `forecasts`";
     Error::combination("a prediction of several classes", model)
 }
 

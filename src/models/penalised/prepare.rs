@@ -11,7 +11,7 @@ use super::sample::Sample;
 use crate::data::Data;
 use crate::error::{Error, Result};
 use crate::formula::{FormulaError, Frame};
-use crate::models::classes::Classes;
+use crate::models::classes::{ClassKind, Classes};
 use crate::objective::{Likelihood, Rows};
 
 /// The rows to fit, and the frame that they are in if they came through a formula.
@@ -46,6 +46,10 @@ impl ElasticNet {
             "from 0 to 1",
         )?;
         self.shared.settings()?;
+        if self.labels.is_some() && (frame.is_some() || !self.is_multinomial) {
+            let other = if frame.is_some() { "a formula" } else { "a model of one mean" };
+            return Err(Error::combination("names for the classes", other));
+        }
         data.check_shapes()?;
         let encoding = frame.map(|frame| frame.encoding());
         let has_intercept = encoding.map_or(self.shared.intercept, |e| e.has_intercept());
@@ -67,7 +71,7 @@ impl ElasticNet {
             Rows::all(data).within_pool(|| work(&problem, &sample, description))
         };
         let result = if self.is_multinomial {
-            self.classes(rows).and_then(|classes| {
+            self.find_classes(rows).and_then(|classes| {
                 let outcome = Outcome::Classes {
                     labels: classes.labels.clone(),
                     values: classes.values.clone(),
@@ -88,14 +92,10 @@ impl ElasticNet {
         })
     }
 
-    fn classes(&self, Training { data, frame }: Training) -> Result<Classes> {
-        let meaningless = [
-            (self.shared.link.is_some(), "a link"),
-            (data.trials.is_some(), "trials"),
-            (data.offset.is_some(), "an offset"),
-        ];
-        if let Some((_, option)) = meaningless.into_iter().find(|(is_given, _)| *is_given) {
-            return Err(Error::combination(option, "the multinomial model"));
+    fn find_classes(&self, Training { data, frame }: Training) -> Result<Classes> {
+        ClassKind::Multinomial.check_data(data)?;
+        if self.shared.link.is_some() {
+            return Err(Error::combination("a link", "the multinomial model"));
         }
         let levels = frame.map(|frame| frame.encoding()).map(|encoding| {
             encoding.response_levels().ok_or_else(|| FormulaError::Response {
@@ -103,7 +103,7 @@ impl ElasticNet {
                 reason: "must be classes; write it in factor()".into(),
             })
         });
-        Classes::of(data, levels.transpose()?)
+        Classes::of(data, levels.transpose()?.or(self.labels.as_deref()))
     }
 
     /// Each column's penalty factor, and whether it is standardised.

@@ -18,7 +18,7 @@ impl PenalisedFit {
 
     fn write_summary(&self, f: &mut impl fmt::Write, exponentiate: bool) -> fmt::Result {
         writeln!(f, "{}, λ = {}\n", self.description, number(self.penalty(), 5))?;
-        let (width, only) = (self.description.width(), [String::from("Estimate")]);
+        let (width, only) = (self.description.width(), [String::from("estimate")]);
         let labels = self.classes().unwrap_or(&only);
         let title =
             |label: &String| if exponentiate { format!("exp({label})") } else { label.clone() };

@@ -27,7 +27,7 @@ pub struct Correction {
     /// standard deviation given the others. The intercept is the one that gives the logits their mean
     /// β₀. The theory gives it no standard error, so its other figures are NaN.
     #[serde(flatten)]
-    pub table: Tidy,
+    pub tidy: Tidy,
     /// The fit's, by which its tests are told from those of other models.
     #[serde(skip)]
     pub(super) deviance: f64,
@@ -61,7 +61,7 @@ impl fmt::Display for Correction {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Constants { kappa, signal, alpha, sigma, lambda, .. } = self.constants;
         writeln!(f, "Sur–Candès correction for p / n = {}\n", number(kappa, 4))?;
-        writeln!(f, "{}\n", self.table)?;
+        writeln!(f, "{}\n", self.tidy)?;
         let scale = self.constants.likelihood_ratio_scale();
         let [signal, alpha, sigma, lambda, scale] =
             [signal, alpha, sigma, lambda, scale].map(|value| number(value, 5));

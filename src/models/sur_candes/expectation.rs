@@ -1,8 +1,7 @@
 //! Means of logistic functions of a normal variable.
 
-use crate::link::logistic;
-
 use crate::distribution::normal;
+use crate::link::logistic;
 
 /// Standard deviations beyond which the normal density is negligible.
 const REACH: f64 = 8.0;

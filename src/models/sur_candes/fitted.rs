@@ -56,8 +56,8 @@ impl FitResult {
                 (constants.intercept - from_slopes / constants.alpha, f64::NAN);
         }
 
-        let table = Tidy::wald(self.names(), &estimates, &errors, f64::INFINITY, level)?;
-        Ok(Correction { constants, table, deviance: self.deviance() })
+        let tidy = Tidy::wald(self.names(), &estimates, &errors, f64::INFINITY, level)?;
+        Ok(Correction { constants, tidy, deviance: self.deviance() })
     }
 
     /// Refuses a fit that the theory does not describe.

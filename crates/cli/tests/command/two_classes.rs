@@ -9,12 +9,15 @@ fn classify_scores_the_fitted_rows_or_a_test_file() {
     let pima = data("Pima.tr.csv");
     let words = ["classify", &pima, "type ~ glu + bmi", "--threshold", "0.3"];
     let report = json(&words, "");
-    assert_eq!(report["confusion"]["counts"], serde_json::json!([[91.0, 41.0], [19.0, 49.0]]));
+    assert_eq!(
+        report["confusion_matrix"]["counts"],
+        serde_json::json!([[91.0, 41.0], [19.0, 49.0]])
+    );
     assert_eq!(report["roc"][0]["threshold"], "inf");
 
     let words = [&words[..], &["--test", "-"]].concat();
     let report = json(&words, "type,bmi,glu\nYes,40,190\nYes,20,70\n");
-    assert_eq!(report["confusion"]["counts"], serde_json::json!([[0.0, 0.0], [1.0, 1.0]]));
+    assert_eq!(report["confusion_matrix"]["counts"], serde_json::json!([[0.0, 0.0], [1.0, 1.0]]));
 
     let labels = printed(&[&words[..], &["--labels"]].concat(), "bmi,glu\n40,190\n,90\n20,70\n");
     let classes: Vec<_> = labels.lines().map(|line| line.split(',').next().unwrap()).collect();
@@ -41,7 +44,7 @@ fn plot_draws_every_kind() {
         (&["residuals", "--title", "Checks"], "Checks"),
         (&["coefficients", "--covariance", "hc3", "--exponentiate"], "HC3"),
         (&["roc", "--size", "300x320"], r#"width="300" height="320""#),
-        (&["calibration", "--bins", "5"], "Calibration for Yes"),
+        (&["calibration", "--bins", "5"], "Calibration for type = Yes"),
         (&["trace"], "Iteration"),
     ];
     for (kind, expected) in kinds {

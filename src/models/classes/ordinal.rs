@@ -9,7 +9,9 @@
 
 use ndarray::Array2;
 
-use super::classes::{Cuts, Derivatives, Problem, Scores};
+use super::cuts::Cuts;
+use super::problem::{Derivatives, Problem};
+use super::scores::Scores;
 use crate::design::Gram;
 use crate::error::Result;
 use crate::linalg::add_scaled;

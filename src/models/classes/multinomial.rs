@@ -6,7 +6,10 @@
 use fearless_simd::Simd;
 use ndarray::Array2;
 
-use super::classes::{Derivatives, Layout, Problem, Scores, softmax};
+use super::layout::Layout;
+use super::problem::{Derivatives, Problem};
+use super::scores::Scores;
+use super::softmax::softmax;
 use crate::design::Gram;
 use crate::error::Result;
 use crate::linalg::add_scaled;
