@@ -1,10 +1,10 @@
 //! The columns that a pass works on, which span the same space as the design's.
 
-use std::ops::Range;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
+use super::crossing::{Table, cross_every_pair};
 use super::joint::Joint;
 use super::matrix::Design;
 use super::places::CodedSlots;
@@ -29,12 +29,14 @@ pub(crate) struct Basis {
     pub(super) dense: usize,
     pub(super) coded: Vec<CodedSlots>,
     pub(super) joints: Vec<Joint>,
+    #[serde(skip)]
+    tables: OnceLock<Arc<[Table]>>,
     pub(super) sparse_start: usize,
     slots: usize,
     /// Entries of a row that are neither dense nor zero.
     scattered: usize,
     /// The design's number of rows, which decides what is worth preparing.
-    pub rows: usize,
+    rows: usize,
 }
 
 impl Basis {
@@ -76,6 +78,7 @@ impl Basis {
             slot_of,
             dense,
             joints: Joint::partition(&coded, rows),
+            tables: OnceLock::new(),
             coded,
             sparse_start,
             slots,
@@ -179,6 +182,14 @@ impl Basis {
         self.dense.next_multiple_of(GROUP)
     }
 
+    /// The tables in which XᵀWX crosses the coded parts, chosen when they are first needed.
+    pub(super) fn tables(&self) -> &[Table] {
+        if self.coded.len() < 2 {
+            return &[];
+        }
+        self.tables.get_or_init(|| cross_every_pair(&self.coded, self.rows).into())
+    }
+
     /// Whether the design is small enough for derived columns to be summed in twice the precision.
     pub fn is_small(&self) -> bool {
         self.rows * (self.plain() - 1) <= SMALL
@@ -241,42 +252,6 @@ impl Basis {
     /// The intercept's coefficient and those of the design's own columns, laid out by slot.
     pub fn raw_by_slot(&self, raw: &[f64]) -> Vec<f64> {
         self.by_slot(&self.encode(raw.to_vec()))
-    }
-
-    /// The length of a vector for a [joined](super::Panel::joined) block: the slots, then the
-    /// cells of the joints.
-    pub fn joined_len(&self) -> usize {
-        self.slots + self.joints.last().map_or(0, Joint::end)
-    }
-
-    /// Coefficients by slot, with their sum for each cell of each joint.
-    pub fn join(&self, mut coefficients: Vec<f64>) -> Vec<f64> {
-        coefficients.resize(self.joined_len(), 0.0);
-        self.for_each_run(|slot, cells| {
-            let term = coefficients[slot];
-            coefficients[cells].iter_mut().for_each(|sum| *sum += term);
-        });
-        coefficients
-    }
-
-    /// Sums by slot, from those of a joined block.
-    pub fn unjoin(&self, mut sums: Vec<f64>) -> Vec<f64> {
-        self.for_each_run(|slot, cells| sums[slot] += sums[cells].iter().sum::<f64>());
-        sums.truncate(self.slots);
-        sums
-    }
-
-    /// Visits each run of a joint's cells in which one factor has one level, with that level's slot.
-    fn for_each_run(&self, mut visit: impl FnMut(usize, Range<usize>)) {
-        for joint in &self.joints {
-            for &(part, stride) in &joint.axes {
-                let starts =
-                    (self.slots + joint.first_cell..self.slots + joint.end()).step_by(stride);
-                for (start, slot) in starts.zip(self.coded[part].slots().cycle()) {
-                    visit(slot, start..start + stride);
-                }
-            }
-        }
     }
 
     /// The same combination in terms of the plain columns alone.

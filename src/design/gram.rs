@@ -9,7 +9,7 @@ use super::dense::dot_tile;
 use super::panel::Panel;
 use super::tabulation::Tabulation;
 use crate::linalg;
-use crate::simd::{BLOCK, Buffer, vectorised};
+use crate::simd::{Buffer, vectorised};
 
 /// Up to this many dense columns, tiles held in registers beat a general matrix product.
 const TILED: usize = 256;
@@ -29,6 +29,9 @@ pub(crate) struct Gram {
     /// Work space: a block's dense columns times the weights.
     #[serde(skip)]
     weighted: Vec<f64>,
+    /// Work space: the same for one group, by row, and as much again.
+    #[serde(skip)]
+    by_row: Vec<Sums>,
 }
 
 /// The lower triangle of a square matrix that is stored by row.
@@ -97,6 +100,7 @@ impl Gram {
             coded: Tabulation::new(basis),
             sparse: Triangle::zeros(sparse),
             weighted: Vec::new(),
+            by_row: Vec::new(),
         }
     }
 
@@ -195,14 +199,15 @@ impl Gram {
     #[inline(always)]
     fn add_mixed(&mut self, panel: &Panel, weights: &[f64]) {
         let (len, groups) = (weights.len(), panel.columns.as_chunks::<GROUP>().0);
-        let [weighted, room] = &mut [[Sums::default(); BLOCK]; 2];
+        self.by_row.resize(2 * len, Sums::default());
+        let (weighted, room) = self.by_row.split_at_mut(len);
         let times = |sums: Sums, value: f64| Sums(sums.0.map(|sum| sum * value));
         for (group, out) in groups.iter().zip(self.mixed.chunks_mut(panel.basis.joined_len())) {
             let [a, b, c, d] = group.each_ref().map(|column| &column[..len]);
             for (row, (out, &weight)) in weighted.iter_mut().zip(weights).enumerate() {
                 *out = times(Sums([a[row], b[row], c[row], d[row]]), weight);
             }
-            panel.scatter(&weighted[..len], &mut room[..len], out, times, Sums::add);
+            panel.scatter(weighted, room, out, times, Sums::add);
         }
     }
 
