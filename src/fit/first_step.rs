@@ -19,20 +19,18 @@ const RULE: [(f64, f64); 4] = [
 /// A guess at the optimum, for a model with an intercept, no offset and no edge to its range.
 pub(super) fn from_least_squares(objective: &Deviance) -> Option<Vec<f64>> {
     let (likelihood, frame, shape) = (objective.likelihood, &objective.frame, &objective.shape);
-    let offset = likelihood.survey.offset;
-    let is_plain = frame.has_intercept() && frame.is_held_at_zero() && offset.least == offset.most;
-    if !is_plain || likelihood.ends.has_edge() {
+    if !frame.has_intercept() || !frame.is_held_at_zero() || likelihood.ends.has_edge() {
         return None;
     }
-    let mean = shape.responses.first()? / shape.weight;
-    let mut covariances = shape.responses.clone();
+    let mut covariances = shape.responses.clone()?;
+    let mean = covariances[0] / shape.weight;
     add_scaled(&mut covariances, -mean, &shape.sums);
     let mut theta = shape.gram.as_ref()?.solve(&covariances)?;
     let spread = (dot(&theta, &covariances) / shape.weight).sqrt();
     let (level, slope) =
         Scratch::with(|scratch| calibrate(likelihood, mean, spread, &mut scratch.means))?;
     theta.iter_mut().for_each(|value| *value *= slope / spread);
-    theta[0] += level - offset.least;
+    theta[0] += level;
     theta.iter().all(|value| value.is_finite()).then_some(theta)
 }
 

@@ -204,7 +204,7 @@ impl<'a> Search<'a> {
         loop {
             let rows = Rows { excluded: &directions, ..self.rows };
             let is_first = matches!(start, Start::Constant) && reached.is_none();
-            let warm = if is_first { self.warm_start(&frame)? } else { None };
+            let warm = if is_first { self.warm_start(&frame, &control)? } else { None };
             let (mut objective, mut theta) = if let Some(warm) = warm {
                 warm
             } else {

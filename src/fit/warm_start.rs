@@ -14,7 +14,11 @@ const SAMPLE: usize = 8;
 impl<'a> Search<'a> {
     /// Fits a sample of a tall dense design. If its columns are independent then none is aliased,
     /// and its maximum is within a step or two of the whole's.
-    pub(super) fn warm_start(&self, frame: &Frame) -> Result<Option<(Deviance<'a>, Vec<f64>)>> {
+    pub(super) fn warm_start(
+        &self,
+        frame: &Frame,
+        control: &Control,
+    ) -> Result<Option<(Deviance<'a>, Vec<f64>)>> {
         let (all, size) = (self.rows, frame.dimension());
         // A sample of rows that are elsewhere would cost as much to read as the whole.
         let is_tall = all.elsewhere.is_none()
@@ -30,19 +34,20 @@ impl<'a> Search<'a> {
             return Ok(None);
         };
         let sample = Deviance::new(self.likelihood, rows, frame.clone(), shape, self.has_intercept);
+        // A further step would only fit the sample's own noise more closely. The whole fit goes on
+        // from the sample's last Hessian, so that must be fresh.
+        let mut rough = Control { needs_hessians: true, ..Control::new(3e-2, 20) };
         let bar = 1.01 * null.deviance;
         let start = match from_least_squares(&sample) {
-            Some(guess) if sample.is_under(&guess, bar / SAMPLE as f64)? => Ok(guess),
+            Some(guess) if sample.is_under(&guess, bar / SAMPLE as f64, &rough)? => Ok(guess),
             _ => start::constant(&sample, null.intercept),
         };
-        // A further step would only fit the sample's own noise more closely.
-        let mut control = Control::new(3e-2, 20);
-        let theta = match start.and_then(|start| Irls.solve(&sample, &start, &mut control)) {
+        let theta = match start.and_then(|start| Irls.solve(&sample, &start, &mut rough)) {
             Ok(solution) if solution.stop == Stop::Converged => solution.coefficients,
             _ => return Ok(None),
         };
         let whole = sample.on(all);
-        Ok(whole.is_under(&theta, bar)?.then_some((whole, theta)))
+        Ok(whole.is_under(&theta, bar, control)?.then_some((whole, theta)))
     }
 
     /// Steps on from the constant `theta` by least squares, if that lowers the deviance.
@@ -55,7 +60,7 @@ impl<'a> Search<'a> {
         let may_step = self.settings.solver.uses_curvature() && control.max_iterations > 0;
         if let Some(null) = self.null.filter(|_| may_step && theta.len() > 1)
             && let Some(guess) = from_least_squares(objective)
-            && objective.is_under(&guess, null.deviance)?
+            && objective.is_under(&guess, null.deviance, control)?
         {
             control.note(objective.raw_coefficients(theta), null.deviance)?;
             *theta = guess;

@@ -11,7 +11,7 @@ use super::moments::Shape;
 use super::rows::Rows;
 use crate::error::Result;
 use crate::linalg::{Symmetric, difference, dot};
-use crate::solver::{Curvature, Irls, Objective, Point};
+use crate::solver::{Control, Curvature, Irls, Objective, Point};
 
 /// What one pass found.
 #[derive(Clone)]
@@ -66,8 +66,8 @@ impl<'a> Deviance<'a> {
 
     /// Whether the deviance at θ is under `bar`. If it is, the pass serves IRLS as its first, and
     /// if not, it leaves no trace.
-    pub fn is_under(&self, theta: &[f64], bar: f64) -> Result<bool> {
-        let is_cheap = self.curvature_cost() <= Irls::CHEAP;
+    pub fn is_under(&self, theta: &[f64], bar: f64, control: &Control) -> Result<bool> {
+        let is_cheap = control.curvature_cost(self) <= Irls::CHEAP;
         let before = (self.estimate.borrow().clone(), self.is_concave());
         let found =
             self.pass(theta, if is_cheap { Curvature::Observed } else { Curvature::None })?;
@@ -234,8 +234,7 @@ impl Objective for Deviance<'_> {
     }
 
     fn curvature_cost(&self) -> f64 {
-        // The whole fit goes on from a sample's last Hessian.
-        if self.barrier > 0.0 || self.rows.every > 1 {
+        if self.barrier > 0.0 {
             return 0.0;
         }
         if self.likelihood.ends.has_edge() && self.frame.dimension() < 100 {
@@ -244,7 +243,7 @@ impl Objective for Deviance<'_> {
         let (load, gram) = self.frame.basis.cycles();
         // A row that is elsewhere must be read and encoded again, which dwarfs loading it.
         let load = if self.rows.elsewhere.is_some() { 20 * load } else { load };
-        let rows = (self.rows.nrows() / self.rows.every) as f64;
+        let rows = self.rows.nrows() as f64;
         let factoring = (self.frame.dimension() as f64).powi(3) / 20.0;
         1.0 + (rows * gram as f64 + factoring) / (rows * load as f64 + 20_000.0)
     }

@@ -29,6 +29,7 @@ pub(crate) enum Weigh {
 pub(crate) struct Measure<'a> {
     weigh: Option<Cow<'a, Weigh>>,
     with_gram: bool,
+    with_responses: bool,
 }
 
 impl Pass for Measure<'_> {
@@ -42,7 +43,8 @@ impl Pass for Measure<'_> {
     fn start(&self, basis: &Basis) -> Moments {
         let zeros = || vec![0.0; basis.slots()];
         let gram = self.with_gram.then(|| Gram::new(basis));
-        Moments { sums: zeros(), squares: zeros(), largest: zeros(), responses: zeros(), gram }
+        let responses = self.with_responses.then(zeros);
+        Moments { sums: zeros(), squares: zeros(), largest: zeros(), responses, gram }
     }
 
     fn add(
@@ -81,7 +83,7 @@ pub(crate) struct Moments {
     sums: Vec<f64>,
     squares: Vec<f64>,
     largest: Vec<f64>,
-    responses: Vec<f64>,
+    responses: Option<Vec<f64>>,
     gram: Option<Gram>,
 }
 
@@ -92,7 +94,12 @@ impl Moments {
         weigh: Option<(&Likelihood, &Weigh)>,
         with_gram: bool,
     ) -> Result<Self> {
-        let pass = Measure { weigh: weigh.map(|(_, weigh)| Cow::Borrowed(weigh)), with_gram };
+        let is_plain = weigh.is_none() && rows.excluded.is_empty();
+        let pass = Measure {
+            weigh: weigh.map(|(_, weigh)| Cow::Borrowed(weigh)),
+            with_gram,
+            with_responses: is_plain && with_gram && rows.data.offset.is_none(),
+        };
         let mut moments = match weigh {
             Some((likelihood, _)) => rows.run(likelihood, basis, &pass),
             None => rows.run_by(basis, &pass, Self::add_plain),
@@ -109,10 +116,10 @@ impl Moments {
 
     fn add_plain(&mut self, block: &Block, scratch: &mut Scratch) {
         self.add(block, block.weights);
-        if self.gram.is_some() {
+        if let Some(responses) = &mut self.responses {
             let rows = scratch.eta.resize(block.y.len()).iter_mut().zip(block.weights).zip(block.y);
             rows.for_each(|((out, weight), &y)| *out = weight.times(y));
-            block.x.add_transposed_product(&scratch.eta, &mut self.responses);
+            block.x.add_transposed_product(&scratch.eta, responses);
         }
     }
 
@@ -128,7 +135,9 @@ impl Moments {
 
     fn merge(&mut self, other: Self) {
         add_scaled(&mut self.sums, 1.0, &other.sums);
-        add_scaled(&mut self.responses, 1.0, &other.responses);
+        if let (Some(responses), Some(other)) = (&mut self.responses, &other.responses) {
+            add_scaled(responses, 1.0, other);
+        }
         add_scaled(&mut self.squares, 1.0, &other.squares);
         self.largest
             .iter_mut()
@@ -156,7 +165,7 @@ impl Moments {
             sums: frame.gather(&self.sums),
             squares: frame.gather(&self.squares),
             largest: frame.gather(&self.largest),
-            responses: frame.gather(&self.responses),
+            responses: self.responses.as_ref().map(|responses| frame.gather(responses)),
             gram: self
                 .gram
                 .as_ref()
@@ -172,8 +181,9 @@ pub(crate) struct Shape {
     pub sums: Vec<f64>,
     pub squares: Vec<f64>,
     pub largest: Vec<f64>,
-    /// Σ w x y under the prior weights, if XᵀWX was formed under those.
-    pub responses: Vec<f64>,
+    /// Σ w x y under the prior weights, if least squares could give a first step: there is XᵀWX
+    /// and no offset, and no row has been set aside.
+    pub responses: Option<Vec<f64>>,
     pub gram: Option<Symmetric>,
 }
 

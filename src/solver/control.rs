@@ -22,6 +22,8 @@ pub struct Control<'a> {
     pub(crate) trace: Vec<Iterate>,
     /// Whether the next point is where an earlier run of a solver ended, and so is no step.
     pub(crate) is_resuming: bool,
+    /// Whether IRLS must form a Hessian at every step, whatever that costs.
+    pub(crate) needs_hessians: bool,
 }
 
 impl Control<'_> {
@@ -33,6 +35,7 @@ impl Control<'_> {
             watch: None,
             trace: Vec::new(),
             is_resuming: false,
+            needs_hessians: false,
         }
     }
 
@@ -56,6 +59,11 @@ impl Control<'_> {
             return Ok(Some(Stop::Cancelled));
         }
         Ok((self.trace.len() > self.max_iterations).then_some(Stop::IterationLimit))
+    }
+
+    /// The [`Objective::curvature_cost`] by which IRLS is to plan.
+    pub(crate) fn curvature_cost(&self, objective: &dyn Objective) -> f64 {
+        if self.needs_hessians { 0.0 } else { objective.curvature_cost() }
     }
 
     pub(crate) fn note(&mut self, coefficients: Vec<f64>, deviance: f64) -> Result<()> {

@@ -31,7 +31,7 @@ impl Solver for Irls {
         start: &[f64],
         control: &mut Control,
     ) -> Result<Solution> {
-        let cost = objective.curvature_cost();
+        let cost = control.curvature_cost(objective);
         let mut asked = if cost < 1.0 { Curvature::Observed } else { Curvature::Approximate };
         let mut point = objective.evaluate(start, asked)?.ok_or(Error::NoValidStart)?;
         let (mut matrix, mut secants) = (None, Secants::new(10));
