@@ -2,7 +2,7 @@
 
 use super::aliasing::Columns;
 use super::first_step::from_least_squares;
-use super::optimum::Search;
+use super::search::Search;
 use super::start;
 use crate::error::Result;
 use crate::objective::{Deviance, Frame, Rows};

@@ -9,9 +9,21 @@ use super::fused::{Fused, Totals};
 use super::likelihood::Likelihood;
 use super::moments::Shape;
 use super::rows::Rows;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::linalg::{Symmetric, difference, dot};
 use crate::solver::{Control, Curvature, Irls, Objective, Point};
+
+/// XᵀWX for this many columns takes 800 MB.
+const MOST_COLUMNS: usize = 10_000;
+
+/// Refuses to form XᵀWX for too many columns.
+pub(crate) fn check_width(columns: usize) -> Result<()> {
+    if columns <= MOST_COLUMNS {
+        Ok(())
+    } else {
+        Err(Error::TooWide { columns, limit: MOST_COLUMNS })
+    }
+}
 
 /// What one pass found.
 #[derive(Clone)]
@@ -182,7 +194,7 @@ impl<'a> Deviance<'a> {
 
 impl Objective for Deviance<'_> {
     fn evaluate(&self, theta: &[f64], curvature: Curvature) -> Result<Option<Point>> {
-        crate::Error::check_length(
+        Error::check_length(
             "the solver's coefficients",
             theta.len(),
             self.frame.dimension(),

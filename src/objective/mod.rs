@@ -13,7 +13,7 @@ mod rows;
 mod survey;
 
 pub(crate) use block::{Block, Cost, Direction, Scratch};
-pub(crate) use deviance::{Deviance, Evaluation};
+pub(crate) use deviance::{Deviance, Evaluation, check_width};
 pub(crate) use frame::Frame;
 pub(crate) use fused::Fused;
 pub(crate) use likelihood::Likelihood;
