@@ -152,6 +152,13 @@ pub enum Error {
     )]
     NoValidStart,
 
+    /// Rounding defeated the linear program that tests for separation or finds a valid start.
+    #[error(
+        "the linear program that tests for separation or finds a valid start failed: {reason}; \
+         rescale the columns, or drop those that nearly repeat others"
+    )]
+    LinearProgram { reason: String },
+
     /// The solver ended short of the optimum.
     #[error(
         "the fit did not converge: the solver {stop} after {}, at a deviance of {}",

@@ -6,7 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::aliasing::Alias;
 use crate::design::{Basis, Panel};
-use crate::linalg::{Constraint, SparseVector, add_scaled, can_exceed, maximise, sparse_dot};
+use crate::error::Result;
+use crate::linalg::{
+    Constraint, SparseVector, add_scaled, can_exceed, maximise, missed_zero, sparse_dot,
+};
 
 /// Under this, a row's movement is within the linear program's own tolerance.
 const MOVED: f64 = 1e-7;
@@ -88,7 +91,7 @@ impl Cone {
     }
 
     /// A direction that moves every row that any direction moves, if there is such a row.
-    pub fn widest_direction(&self) -> Option<Vec<f64>> {
+    pub fn widest_direction(&self) -> Result<Option<Vec<f64>>> {
         let mut bounds = vec![(-1.0, 1.0); self.scales.len()];
         bounds.push((0.0, 0.0));
         let mut direction = vec![0.0; bounds.len()];
@@ -99,7 +102,13 @@ impl Cone {
                 .iter()
                 .flat_map(|row| &row.terms)
                 .for_each(|&(index, value)| objective[index] += value / unmoved.len() as f64);
-            let Some(z) = maximise(&objective, &bounds, &self.rows) else { break };
+            let z = match maximise(&objective, &bounds, &self.rows) {
+                Ok(Some(z)) => z,
+                // The rows moved so far can be set aside, and the rest looked at again.
+                _ if unmoved.len() < self.rows.len() => break,
+                Ok(None) => return Err(missed_zero()),
+                Err(error) => return Err(error),
+            };
             let before = unmoved.len();
             unmoved.retain(|row| sparse_dot(&row.terms, &z) <= MOVED);
             if unmoved.len() == before {
@@ -107,12 +116,17 @@ impl Cone {
             }
             add_scaled(&mut direction, 1.0, &z);
         }
-        (unmoved.len() < self.rows.len())
-            .then(|| direction.iter().zip(&self.scales).map(|(z, scale)| z * scale).collect())
+        let unscaled = direction.iter().zip(&self.scales).map(|(z, scale)| z * scale);
+        Ok((unmoved.len() < self.rows.len()).then(|| unscaled.collect()))
+    }
+
+    /// Whether it is proved that f·z < 0 for every z that moves all the rows.
+    pub fn rules_out(&self, f: SparseVector) -> bool {
+        matches!(self.moves_all(&[f]), Ok(false))
     }
 
     /// Whether some z moves every row while f·z ≥ 0 for each of the `conditions` f.
-    pub fn moves_all(&self, conditions: &[SparseVector]) -> bool {
+    fn moves_all(&self, conditions: &[SparseVector]) -> Result<bool> {
         let conditions: Vec<_> =
             conditions.iter().map(|terms| self.constraint(terms.iter().copied())).collect();
         // A level of its own, the usual case, needs no program.
@@ -127,7 +141,7 @@ impl Cone {
             .iter()
             .any(|condition| self.rows.iter().any(|row| is_opposite(row, condition)))
         {
-            return false;
+            return Ok(false);
         }
         can_exceed(MOVED, self.scales.len() + 1, conditions.iter().chain(&self.rows).collect())
     }
@@ -143,11 +157,29 @@ impl Cone {
         for (group, is_needed) in groups.iter().zip(&mut needed).rev() {
             let before = held_at_zero.len();
             held_at_zero.extend(group.iter().flat_map(|&at| [vec![(at, 1.0)], vec![(at, -1.0)]]));
-            *is_needed = !self.moves_all(&held_at_zero);
+            *is_needed = !matches!(self.moves_all(&held_at_zero), Ok(true));
             if *is_needed {
                 held_at_zero.truncate(before);
             }
         }
         needed
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_program_that_fails_proves_nothing() {
+        let cone = |entry: f64| {
+            let rows = [vec![(0, 1.0), (1, entry)], vec![(0, 1.0), (1, -1.0)]];
+            let bits =
+                |row: Vec<(usize, f64)>| row.iter().map(|&(at, x)| (at, x.to_bits())).collect();
+            Cone::new(rows.into_iter().map(bits).collect(), 2)
+        };
+        assert!(cone(1.0).rules_out(vec![(0, -1.0)]));
+        assert!(!cone(1.0).rules_out(vec![(1, -1.0)]));
+        assert!(!cone(f64::NAN).rules_out(vec![(0, -1.0)]));
     }
 }

@@ -49,7 +49,7 @@ pub(super) fn limits(
             .map(f64::signum);
         let is_forced = |sign: &f64| {
             let against = change.iter().map(|&(index, value)| (index, -sign * value)).collect();
-            !cone.as_ref().is_some_and(|cone| cone.moves_all(&[against]))
+            cone.as_ref().is_none_or(|cone| cone.rules_out(against))
         };
         (column, sign.filter(is_forced).map_or(f64::NAN, |sign| sign * f64::INFINITY))
     };

@@ -110,7 +110,12 @@ impl<'a> Suspicion<'a> {
             None if doubt.is_thorough => return Err(Project::refusal()),
             None => return Ok(None),
         };
-        cone.widest_direction().map_or(Ok(None), |z| self.confirm(&free, &z, false))
+        match cone.widest_direction() {
+            Ok(Some(z)) => self.confirm(&free, &z, false),
+            // Whatever follows a thorough search takes it that there is no separation.
+            Err(failure) if doubt.is_thorough => Err(failure),
+            _ => Ok(None),
+        }
     }
 
     /// Checks on every row that the combination `z` of the null vectors separates.

@@ -57,7 +57,7 @@ fn feasible(objective: &Deviance) -> Result<Option<Vec<f64>>> {
         objective.shape.largest.iter().map(|largest| likelihood.scale / largest).collect();
     let mut goal = vec![0.0; size + 1];
     goal[size] = 1.0;
-    let mut constraints = Vec::new();
+    let (mut constraints, mut failure) = (Vec::new(), None);
     // The program's answer is a corner of its box, so the box is kept as small as will do.
     for reach in (0..=10).map(|power| 4f64.powi(power)) {
         let mut bounds = vec![(-reach, reach); size];
@@ -80,13 +80,19 @@ fn feasible(objective: &Deviance) -> Result<Option<Vec<f64>>> {
                 return Ok(Some(theta));
             }
             constraints.extend(worst.into_iter().map(|(_, constraint)| constraint));
-            let Some(z) = maximise(&goal, &bounds, &constraints).filter(|z| z[size] > 1e-7) else {
-                break;
+            let found = maximise(&goal, &bounds, &constraints);
+            let z = match found {
+                Ok(Some(z)) if z[size] > 1e-7 => z,
+                _ => {
+                    failure = found.err();
+                    break;
+                }
             };
             (theta, margin) = (z.iter().zip(&units).map(|(z, unit)| z * unit).collect(), z[size]);
         }
     }
-    Ok(None)
+    // The last box holds all the others, so only its answer counts.
+    failure.map_or(Ok(None), Err)
 }
 
 /// Where undamped Fisher scoring leads from means equal to the responses. That is the customary

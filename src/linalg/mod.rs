@@ -18,7 +18,7 @@ pub(crate) use cholesky::Cholesky;
 pub(crate) use dependence::{Dependent, find_dependent};
 pub(crate) use long::{Aligned, dot_table, in_lines, long_dot};
 pub(crate) use products::{add_lower_product, add_scaled, difference, dot, outer_square, product};
-pub(crate) use program::{Constraint, SparseVector, can_exceed, maximise, sparse_dot};
+pub(crate) use program::{Constraint, SparseVector, can_exceed, maximise, missed_zero, sparse_dot};
 pub use symmetric::Symmetric;
 pub(crate) use updated::UpdatedCholesky;
 

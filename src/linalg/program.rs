@@ -2,6 +2,8 @@
 
 use microlp::{ComparisonOp, OptimizationDirection, Problem};
 
+use crate::error::{Error, Result};
+
 /// `(index, value)` pairs, each index at most once.
 pub(crate) type SparseVector = Vec<(usize, f64)>;
 
@@ -24,31 +26,42 @@ pub(crate) fn maximise(
     objective: &[f64],
     bounds: &[(f64, f64)],
     constraints: &[Constraint],
-) -> Option<Vec<f64>> {
+) -> Result<Option<Vec<f64>>> {
     let mut relaxation = Relaxation::new(objective, bounds, constraints.iter().collect());
     let corner = |(&gain, bound): (&f64, &(f64, f64))| if gain > 0.0 { bound.1 } else { bound.0 };
     let mut z: Vec<f64> = objective.iter().zip(bounds).map(corner).collect();
     while relaxation.include_broken(&z) {
-        z = relaxation.solve()?;
+        let Some(next) = relaxation.solve()? else { return Ok(None) };
+        z = next;
     }
-    Some(z)
+    Ok(Some(z))
 }
 
 /// Whether the last variable can exceed `bar` while every variable is within ±1. The constraints
-/// that are likeliest to bind should come first.
-pub(crate) fn can_exceed(bar: f64, variables: usize, constraints: Vec<&Constraint>) -> bool {
+/// must hold at zero, and those that are likeliest to bind should come first.
+pub(crate) fn can_exceed(
+    bar: f64,
+    variables: usize,
+    constraints: Vec<&Constraint>,
+) -> Result<bool> {
     let objective: Vec<_> = (1..=variables).map(|at| f64::from(at == variables)).collect();
     let bounds = vec![(-1.0, 1.0); variables];
     let mut relaxation = Relaxation::new(&objective, &bounds, constraints);
     let batch = relaxation.batch();
     relaxation.included.iter_mut().take(batch).for_each(|is_included| *is_included = true);
-    // More constraints could only lower the maximum.
-    while let Some(z) = relaxation.solve().filter(|z| z[variables - 1] > bar) {
-        if !relaxation.include_broken(&z) {
-            return true;
+    loop {
+        let z = relaxation.solve()?.ok_or_else(missed_zero)?;
+        // More constraints could only lower the maximum.
+        let exceeds = z[variables - 1] > bar;
+        if !exceeds || !relaxation.include_broken(&z) {
+            return Ok(exceeds);
         }
     }
-    false
+}
+
+/// The error for a program that was called infeasible, although its constraints hold at zero.
+pub(crate) fn missed_zero() -> Error {
+    Error::LinearProgram { reason: "rounding hid its feasible points".into() }
 }
 
 /// A program with only some of its constraints.
@@ -86,7 +99,9 @@ impl<'a> Relaxation<'a> {
         !broken.is_empty()
     }
 
-    fn solve(&self) -> Option<Vec<f64>> {
+    /// `None` if no z is feasible. Constraints that nearly repeat can make the solver fail, and that
+    /// proves nothing.
+    fn solve(&self) -> Result<Option<Vec<f64>>> {
         let mut problem = Problem::new(OptimizationDirection::Maximize);
         let gains = self.objective.iter().zip(self.bounds);
         let variables: Vec<_> =
@@ -96,7 +111,34 @@ impl<'a> Relaxation<'a> {
                 constraint.terms.iter().map(|&(index, value)| (variables[index], value)).collect();
             problem.add_constraint(terms, ComparisonOp::Ge, constraint.least);
         }
-        let solution = problem.solve().ok()?.into_solution().ok()?;
-        Some(variables.iter().map(|&variable| solution.var_value(variable)).collect())
+        let failure = |reason: String| Error::LinearProgram { reason };
+        let solution = match problem.solve() {
+            Ok(outcome) => {
+                outcome.into_solution().map_err(|_| failure("it was cut short".into()))?
+            }
+            Err(microlp::Error::Infeasible) => return Ok(None),
+            Err(error) => return Err(failure(error.to_string())),
+        };
+        Ok(Some(variables.iter().map(|&variable| solution.var_value(variable)).collect()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failure_is_not_taken_for_infeasibility() {
+        let solve = |slope: f64| {
+            let constraints = [
+                Constraint { terms: vec![(0, -1.0)], least: 0.5 },
+                Constraint { terms: vec![(0, slope)], least: 0.5 },
+            ];
+            let bounds = [(-1.0, 1.0)];
+            maximise(&[1.0], &bounds, &constraints)
+        };
+        assert_eq!(solve(-1.0).unwrap(), Some(vec![-0.5]));
+        assert_eq!(solve(1.0).unwrap(), None);
+        assert!(matches!(solve(f64::NEG_INFINITY), Err(Error::LinearProgram { .. })));
     }
 }

@@ -19,7 +19,7 @@ pub(super) fn limits(problem: &Problem, separated: &Separated) -> Result<SparseV
     let limit = |(at, change): (usize, SparseVector)| {
         let sign = along[at].signum();
         let against = change.iter().map(|&(index, value)| (index, -sign * value)).collect();
-        let is_forced = along[at] != 0.0 && !cone.moves_all(&[against]);
+        let is_forced = along[at] != 0.0 && cone.rules_out(against);
         (at, if is_forced { sign * f64::INFINITY } else { f64::NAN })
     };
     let changed = changes.into_iter().enumerate().filter(|(_, change)| !change.is_empty());

@@ -87,7 +87,11 @@ pub(super) fn find(
     {
         return Ok(None);
     }
-    cone(problem, &doubts, &free)?.widest_direction().map_or(Ok(None), attempt)
+    match cone(problem, &doubts, &free)?.widest_direction() {
+        Ok(Some(z)) => attempt(z),
+        Err(failure) if is_last_chance => Err(failure),
+        _ => Ok(None),
+    }
 }
 
 /// Checks on every row that a direction lowers no margin and raises more than `to_beat`.
