@@ -110,8 +110,13 @@ impl Basis {
                 let shift = if centre { median(&mut values).unwrap_or(0.0) } else { 0.0 };
                 values.iter_mut().for_each(|value| *value = (*value - shift).abs());
                 values.retain(|value| value.is_normal());
-                let spread =
+                let mut spread =
                     median(&mut values).unwrap_or(if shift.is_normal() { shift } else { 1.0 });
+                // The few rows may all be in the tail of something like a bell curve.
+                if spread.abs() < 1e-30 {
+                    let sizes = column.iter().map(|value| (value - shift).abs());
+                    spread = sizes.filter(|size| size.is_finite()).fold(spread.abs(), f64::max);
+                }
                 basis.shift[1 + part.first_column + index] = shift;
                 basis.scale[1 + part.first_column + index] =
                     libm::scalbn(1.0, -libm::ilogb(spread));

@@ -14,6 +14,7 @@ pub use formula::{FormulaError, Place};
 pub use saved::SavedError;
 pub use table::TableError;
 
+use crate::row_counts::RowCounts;
 use crate::text::{counted, list, number, printable};
 use crate::trace::{Iterate, Stop};
 
@@ -21,7 +22,7 @@ use crate::trace::{Iterate, Stop};
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Where a faulty value is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Row {
     /// An index into an array, counted from 0.
     Index(usize),
@@ -63,7 +64,8 @@ pub enum Error {
     #[error("in {}: {cause}", printable(name))]
     InFile { name: String, cause: Box<Error> },
 
-    /// Two inputs disagree about a size.
+    /// The input that `what` names has `found` entries, and should have `expected`: one for `each` of
+    /// something, such as a row of x.
     #[error("{what}: found {found} entries, but expected {expected}, one for each {each}")]
     Shape { what: &'static str, found: usize, expected: usize, each: &'static str },
 
@@ -71,11 +73,11 @@ pub enum Error {
     #[error("there are no rows to fit")]
     NoRows,
 
-    /// An argument is outside its range.
+    /// The option or argument that `what` names is outside the range that `expected` describes.
     #[error("{what} is {value}, but must be {expected}")]
     Argument { what: &'static str, value: f64, expected: &'static str },
 
-    /// One row's value is outside its range.
+    /// A row's weight, or whatever else `what` names, is outside the range that `expected` describes.
     #[error("{what} at {row} is {value}, but must be {expected}")]
     Value { what: &'static str, row: Row, value: f64, expected: &'static str },
 
@@ -83,7 +85,7 @@ pub enum Error {
     #[error("{first} cannot be used with {second}")]
     Combination { first: String, second: String },
 
-    /// A name stands for no family or link.
+    /// `name` stands for no family or link. `known` lists those that do.
     #[error("there is no {what} called `{}`; choose from {known}", printable(name))]
     UnknownName { what: &'static str, name: String, known: String },
 
@@ -95,7 +97,7 @@ pub enum Error {
     #[error("the response at {row} is {value}, which the {family} family cannot give{}", hint(family, *value))]
     Response { row: Row, value: f64, family: String },
 
-    /// An offset is NaN or infinite.
+    /// The offset is NaN or infinite on so many `rows`.
     #[error(
         "the offset is not finite on {rows} {}, first at {first}; the logarithm of a zero exposure \
          does this, so leave such rows out", if *rows == 1 { "row" } else { "rows" }
@@ -123,8 +125,10 @@ pub enum Error {
     #[error("every row has a weight of zero, so there is nothing to fit")]
     NoWeight,
 
-    /// Sums of the data exceed the largest floating-point number.
-    #[error("the data are too large to sum and square; rescale the columns, response or weights")]
+    /// Squares of the data, or their sums, are outside the range of an `f64`.
+    #[error(
+        "the data are too large or too small to sum and square; rescale the columns, response or weights"
+    )]
     Overflow,
 
     /// XᵀWX would not fit in memory.
@@ -134,16 +138,32 @@ pub enum Error {
     )]
     TooWide { columns: usize, limit: usize },
 
-    /// The likelihood rises for ever on every row. `columns` is empty if the response is constant.
+    /// The likelihood rises for ever on every row, along a combination of these `columns`. There are
+    /// none if the intercept is enough. `is_wide` says that there are at least as many coefficients
+    /// as rows, which makes separation all but certain.
     #[error(
-        "complete separation: {}, so the likelihood has no maximum; use Firth's method or a penalty",
+        "complete separation: {}, so the likelihood has no maximum; {}",
         if columns.is_empty() {
-            "every row's mean runs to the same end of its range, as it does for a constant response".into()
+            "every row's mean runs to the same end of its range".into()
         } else {
             format!("every row is predicted perfectly by {}", list(columns))
+        },
+        if *is_wide {
+            "with as many coefficients as rows that is to be expected, so use a penalty"
+        } else {
+            "use Firth's method or a penalty"
         }
     )]
-    Separation { columns: Vec<String> },
+    Separation { columns: Vec<String>, is_wide: bool },
+
+    /// Every response is the same `value`, which no finite coefficients can give as a mean. With a
+    /// formula, `counts` says which rows were dropped.
+    #[error(
+        "the response is constant: it is {value} on every row, which is complete separation and leaves \
+         nothing to estimate{}",
+        counts.as_ref().map_or(String::new(), |counts| format!(" ({counts})"))
+    )]
+    ConstantResponse { value: f64, counts: Option<RowCounts> },
 
     /// No coefficients give every row a valid mean.
     #[error(
@@ -159,7 +179,7 @@ pub enum Error {
     )]
     LinearProgram { reason: String },
 
-    /// The solver ended short of the optimum.
+    /// The solver ended short of the optimum, at the iterate `last`.
     #[error(
         "the fit did not converge: the solver {stop} after {}, at a deviance of {}",
         counted(last.iteration, "iteration"), number(last.deviance, 7)
@@ -189,7 +209,8 @@ pub enum Error {
     #[error("no row has the class `{}`", printable(class))]
     AbsentClass { class: String },
 
-    /// The rows left when one fold of a cross-validation was held out could not be fitted.
+    /// The rows left when one fold of a cross-validation, counted from 1, was held out could not be
+    /// fitted.
     #[error("with fold {fold} held out, {cause}")]
     Fold { fold: usize, cause: Box<Error> },
 
@@ -197,7 +218,11 @@ pub enum Error {
     #[error("the fit was cancelled at iteration {}", last.iteration)]
     Cancelled { last: Iterate },
 
-    /// A link failed [`check_link`](crate::check_link).
+    /// A family of your own gave a deviance or a variance that no family can have.
+    #[error("the {family} family is faulty: {problem}")]
+    FaultyFamily { family: String, problem: String },
+
+    /// A link of your own failed [`check_link`](crate::check_link), or has no slope at a typical mean.
     #[error("the {link} link is faulty: {problem}")]
     FaultyLink { link: String, problem: String },
 
@@ -293,6 +318,14 @@ impl Error {
             && let Row::Index(index) = *row
         {
             *row = restate(index);
+        }
+        self
+    }
+
+    /// Adds what became of a table's rows, where that may be the cause.
+    pub(crate) fn with_counts(mut self, known: &RowCounts) -> Self {
+        if let Self::ConstantResponse { counts, .. } = &mut self {
+            *counts = Some(known.clone());
         }
         self
     }

@@ -20,7 +20,7 @@ impl Method {
     pub fn check_plain(self, what: &str) -> Result<()> {
         let second = match self {
             Self::Likelihood => return Ok(()),
-            Self::Theta => "an estimated θ",
+            Self::Theta => "an estimated θ; give θ, as in the family `negative-binomial(2)`",
             Self::Firth { .. } => "Firth's method",
         };
         Err(Error::combination(what, second))

@@ -5,7 +5,7 @@ use super::cone::Cone;
 use super::escape::{Project, Signs};
 use crate::error::{Error, Result};
 use crate::linalg::SparseVector;
-use crate::objective::{Direction, Frame, Likelihood, Rows};
+use crate::objective::{Direction, Frame, Likelihood, Rows, Survey};
 
 /// The rows that the directions carry away, each with the sign of its end, within the span of `along`.
 fn carried(
@@ -69,6 +69,10 @@ pub(super) fn complete_separation(
     frame: &Frame,
     directions: &[Direction],
 ) -> Result<Error> {
+    let Survey { y, count, .. } = likelihood.survey;
+    if y.least == y.most {
+        return Ok(Error::ConstantResponse { value: y.least, counts: None });
+    }
     let is_used = |&&column: &&usize| {
         column > 0 && directions.iter().any(|direction| direction.coefficients[column] != 0.0)
     };
@@ -96,5 +100,6 @@ pub(super) fn complete_separation(
     }
     Ok(Error::Separation {
         columns: needed.into_iter().map(|column| rows.data.name(column)).collect(),
+        is_wide: frame.dimension() as f64 >= count.min(rows.nrows() as f64),
     })
 }

@@ -20,6 +20,18 @@ use crate::trace::{Iterate, Stop};
 ///
 /// It keeps no copy of the data. Coefficients come in the order of [`names`](Self::names): the
 /// intercept, then the columns of `x`.
+///
+/// ```
+/// use glmfit::{Family, Glm, ndarray::array};
+///
+/// let exposed = array![[0.0], [0.0], [1.0], [1.0]];
+/// let fit = Glm::fit(&exposed, &[3.0, 5.0, 14.0, 18.0], Family::Poisson)?;
+/// assert!(fit.warnings().is_empty());
+/// assert!((fit.coefficients()[1].exp() - 4.0).abs() < 1e-9); // the rate ratio
+/// assert!(fit.p_values()[1] < 0.001 && fit.wald_intervals(0.95)?[[1, 0]] > 0.0);
+/// assert!((fit.predict(&array![[1.0]])?[0] - 16.0).abs() < 1e-9);
+/// # Ok::<(), glmfit::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct FitResult {
     pub(crate) family: Family,
@@ -60,13 +72,17 @@ impl FitResult {
             for column in root.columns() {
                 variances.zip_mut_with(&column, |sum: &mut f64, part| *sum += part * part);
             }
-            for (index, error) in self
-                .standard_errors
-                .iter_mut()
-                .enumerate()
-                .filter(|(index, _)| self.coefficients[*index].is_finite())
+            let errors = self.standard_errors.iter_mut().enumerate();
+            for (index, error) in errors.filter(|&(index, _)| self.coefficients[index].is_finite())
             {
-                *error = variances[first + index].sqrt();
+                let (row, variance) = (root.row(first + index), variances[first + index]);
+                // An error can be in range although its square is not.
+                let is_in_range = (1e-290..f64::INFINITY).contains(&variance) || variance.is_nan();
+                *error = if is_in_range {
+                    variance.sqrt()
+                } else {
+                    row.fold(0.0, |norm, part| part.hypot(norm))
+                };
             }
         }
         (self.root, self.covariance) = (root, OnceLock::new());
@@ -107,7 +123,8 @@ impl FitResult {
         self.names.iter().position(|other| other == name).map(|index| self.coefficients[index])
     }
 
-    /// The square roots of the covariance's diagonal; NaN where there is none.
+    /// The square roots of the covariance's diagonal. They are NaN for a coefficient that is not
+    /// finite, on a [boundary](Warning::Boundary), and if the covariance was switched off.
     pub fn standard_errors(&self) -> &Array1<f64> {
         &self.standard_errors
     }
@@ -156,6 +173,10 @@ impl FitResult {
 
     /// Estimate ± quantile × standard error at a `level` such as 0.95, with the tests'
     /// distribution: one row for each coefficient, holding its lower and upper limits.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Argument`] unless the level is between 0 and 1.
     pub fn wald_intervals(&self, level: f64) -> Result<Array2<f64>> {
         Error::check_level(level)?;
         let quantile = -student::quantile(0.5 * (1.0 - level), self.df_tests());

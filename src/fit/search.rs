@@ -104,6 +104,7 @@ impl Search<'_> {
         best
     }
 
+    /// Whether a further start might do better. [`Start::Constant`] is one only after a given start.
     fn could_improve(&self, start: Start, best: &Result<Optimum>, is_concave: bool) -> bool {
         let Settings { solver, max_iterations, .. } = self.settings;
         match (start, best) {
@@ -116,6 +117,14 @@ impl Search<'_> {
             }
             (Start::ByIrls, _) | (Start::Responses(1), Ok(_)) => false,
             _ if solver.starts_from_zero() => false,
+            // A given start can be so far out that the likelihood is flat to rounding.
+            (Start::Constant, Ok(optimum)) if optimum.stop == Stop::Converged => {
+                let is_dragged = !optimum.directions.is_empty() && self.likelihood.can_drift();
+                let is_poor =
+                    self.null.is_some_and(|null| optimum.deviance > 1.001 * null.deviance);
+                !is_concave || is_dragged || is_poor
+            }
+            (Start::Constant, Err(Error::Separation { .. })) if self.likelihood.can_drift() => true,
             (_, Ok(optimum)) => !is_concave && optimum.stop == Stop::Converged,
             (_, Err(Error::NotConverged { stop: Stop::IterationLimit, .. }))
                 if max_iterations.is_some() =>

@@ -62,7 +62,7 @@ impl GlmBuilder {
         let encoding = Arc::clone(frame.encoding());
         check_response(&encoding, &self.family)?;
         let fit = (self.clone().intercept(encoding.has_intercept()).fit_data(frame.data()))
-            .map_err(|error| frame.locate(error))?;
+            .map_err(|error| frame.locate(error).with_counts(frame.row_counts()))?;
         Ok(Model { fit, encoding, counts: frame.row_counts().clone(), rows: frame.rows().to_vec() })
     }
 }

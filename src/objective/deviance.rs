@@ -153,6 +153,10 @@ impl<'a> Deviance<'a> {
             is_observed: curvature == Curvature::Observed && !likelihood.is_canonical,
             barrier: self.barrier,
         };
+        // A fit that set out to form no XᵀWX may yet meet a barrier, or a solver that asks for it.
+        if fused.with_gram {
+            check_width(basis.plain() - 1)?;
+        }
         let sums = self.rows.run(likelihood, basis, &fused)?;
         let totals = sums.totals;
         let sum = totals.deviance + totals.square_size + sums.score.iter().sum::<f64>();

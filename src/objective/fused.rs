@@ -21,7 +21,6 @@ pub(crate) struct Totals {
     /// Σ W (|η| + scale)², which sizes the rounding of the Newton decrement.
     pub square_size: f64,
     /// Σ |u| (|η| + scale), which sizes the rounding of the deviance.
-    /// For [`Basis::unjoin`].
     pub score_size: f64,
     /// How far the nearest η is from an end of its range.
     pub margin: f64,
@@ -55,6 +54,7 @@ impl Totals {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Sums {
     pub totals: Totals,
+    /// For [`Basis::unjoin`].
     pub score: Vec<f64>,
     pub gram: Option<Gram>,
 }

@@ -3,9 +3,10 @@
 use super::block::Scratch;
 use super::survey::Survey;
 use crate::error::{Error, Result};
-use crate::family::{Distribution, Ends, Family};
+use crate::family::{Distribution, Ends, Family, Terms};
 use crate::link::{Link, LinkFunction};
 use crate::simd::{Lane, WIDEST, Wide, vectorised};
+use crate::trace::Stop;
 
 /// Everything about a model that does not depend on the predictors.
 #[derive(Clone, Copy)]
@@ -31,7 +32,55 @@ impl Likelihood<'_> {
         work: impl FnOnce(&Likelihood) -> Result<T>,
     ) -> Result<T> {
         let is_canonical = family.is_canonical(link);
-        family.with(|family| work(&Likelihood::new(family, link, is_canonical, survey)?))
+        let outcome = family.with(|own| {
+            let likelihood = Likelihood::new(own, link, is_canonical, survey)?;
+            likelihood.check_arithmetic(family, link)?;
+            work(&likelihood)
+        });
+        match outcome {
+            // Powers of such a response leave the range of a double, whatever the symptom.
+            Err(
+                Error::NoValidStart
+                | Error::Separation { .. }
+                | Error::NotConverged { stop: Stop::Stalled, .. },
+            ) if survey.is_extreme() => Err(Error::Overflow),
+            outcome => outcome,
+        }
+    }
+
+    /// Tries a user's formulas, and any at an extreme scale, on the extreme responses. Later, their
+    /// failure would look like a mean outside its range.
+    fn check_arithmetic(&self, family: &Family, link: &Link) -> Result<()> {
+        let Self { centre, survey: Survey { y, .. }, .. } = *self;
+        if !self.scale.is_normal() {
+            let Link::Custom(_) = link else { return Err(Error::Overflow) };
+            let problem = format!("derivative({centre}) is {}", link.derivative(centre));
+            return Err(Error::FaultyLink { link: link.to_string(), problem });
+        }
+        let is_custom = matches!(family, Family::Custom(_));
+        if !is_custom && !self.survey.is_extreme() {
+            return Ok(());
+        }
+        let mu = link.inverse(centre);
+        let deviances = [y.least, y.most].map(|y| (y, family.deviance(y, mu)));
+        let fail = |problem: String| {
+            let family = family.to_string();
+            Err(if is_custom { Error::FaultyFamily { family, problem } } else { Error::Overflow })
+        };
+        if let Some((y, deviance)) = deviances.iter().find(|(_, deviance)| !deviance.is_finite()) {
+            return fail(format!("deviance({y}, {mu}) is {deviance}"));
+        }
+        if is_custom {
+            let variance = family.variance(mu);
+            return if variance > 0.0 {
+                Ok(())
+            } else {
+                fail(format!("variance({mu}) is {variance}"))
+            };
+        }
+        let underflows =
+            y.least < y.most && deviances.iter().all(|(_, deviance)| *deviance < 1e-290);
+        if underflows { Err(Error::Overflow) } else { Ok(()) }
     }
 
     fn new<'a>(
@@ -82,8 +131,8 @@ impl Likelihood<'_> {
         self.family.evaluate(y, &scratch.means, &mut scratch.terms);
     }
 
-    /// Adds −`barrier` × ln(distance to each finite edge) to each row's half deviance.
-    pub fn add_barrier(&self, barrier: f64, eta: &[f64], terms: &mut crate::family::Terms) {
+    /// Adds `barrier` × ln(1 + scale / distance to each finite edge) to each row's half deviance.
+    pub fn add_barrier(&self, barrier: f64, eta: &[f64], terms: &mut Terms) {
         let ends = self.ends;
         for edge in [ends.low, ends.high].into_iter().filter(|edge| edge.is_finite()) {
             let side = if edge == ends.low { 1.0 } else { -1.0 };

@@ -107,7 +107,12 @@ impl Moments {
         if let Some(gram) = &moments.gram {
             (moments.sums, moments.squares) = (gram.column(basis, 0), gram.diagonal(basis));
         }
-        if !moments.squares.iter().all(|square| square.is_finite()) {
+        // A column whose squares underflow would pass for one of zeros.
+        let underflows =
+            |column| (f64::MIN_POSITIVE..1e-145).contains(&moments.largest[basis.slot(column)]);
+        if !moments.squares.iter().all(|square| square.is_finite())
+            || (is_plain && rows.every == 1 && (0..basis.plain()).any(underflows))
+        {
             rows.data.check_predictors()?;
             return Err(Error::Overflow);
         }

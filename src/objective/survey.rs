@@ -72,6 +72,12 @@ pub(super) struct State {
 impl Survey {
     pub const EMPTY: Self =
         Self { count: 0.0, weight: 0.0, y: Summary::EMPTY, offset: Summary::EMPTY };
+
+    /// Whether the response is so large or so small that a power of it may not be a double.
+    pub fn is_extreme(&self) -> bool {
+        let size = self.y.most.max(-self.y.least);
+        size > 0.0 && !(1e-50..1e50).contains(&size)
+    }
 }
 
 impl State {

@@ -9,7 +9,7 @@ use super::{BLOCK, Wide};
 /// One number for each row of a block.
 #[derive(Clone, Debug)]
 #[repr(C, align(64))]
-pub struct Buffer {
+pub(crate) struct Buffer {
     values: [f64; BLOCK],
     len: usize,
 }

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 
 use fearless_simd::Level;
 
-pub use buffer::Buffer;
+pub(crate) use buffer::Buffer;
 pub(crate) use lane::Lane;
 pub(crate) use wide::Wide;
 

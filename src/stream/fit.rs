@@ -85,6 +85,7 @@ impl GlmBuilder {
         let remote = Remote { reader, recipe, census, sample, failure: OnceLock::new() };
         let rows = Rows { elsewhere: Some(&remote), ..Rows::all(outline.data()) };
         let fit = self.clone().intercept(encoding.has_intercept()).fit_rows(rows);
+        let fit = fit.map_err(|error| error.with_counts(&counts));
         let fit = fit.and_then(|fit| remote.with_errors(fit, rows, &errors, &schema));
         let fit = remote.failure.into_inner().map_or(fit, Err)?;
         Ok(Model { fit, encoding, counts, rows: Vec::new() })

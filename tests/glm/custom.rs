@@ -135,3 +135,41 @@ fn separation_and_boundaries_are_found_from_the_traits_alone() {
         assert!(warns(&fit, &[warning]), "{:?}", fit.warnings());
     }
 }
+
+/// The Poisson, with no care taken of 0 × ln 0.
+#[derive(Debug)]
+struct Careless;
+
+impl traits::Family for Careless {
+    fn name(&self) -> String {
+        "careless".into()
+    }
+
+    fn default_link(&self) -> Link {
+        Link::Log
+    }
+
+    fn range(&self) -> (f64, f64) {
+        (0.0, f64::INFINITY)
+    }
+
+    fn variance(&self, mu: f64) -> f64 {
+        mu
+    }
+
+    fn variance_derivative(&self, _mu: f64) -> f64 {
+        1.0
+    }
+
+    fn deviance(&self, y: f64, mu: f64) -> f64 {
+        2.0 * (y * (y / mu).ln() - y + mu)
+    }
+}
+
+#[test]
+fn a_fit_names_the_method_that_gives_no_number() {
+    let fit = |family, link| Problem::new(family, link, &[], &[1.0, 0.0]).fit();
+    assert_refused(fit(Family::custom(Careless), Link::Log), &["careless", "deviance(0, ", "NaN"]);
+    let flat = Link::custom(Logistic([1.0, 0.0, 1.0]));
+    assert_refused(fit(Family::Binomial, flat), &["my-logit", "derivative("]);
+}

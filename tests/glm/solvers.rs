@@ -4,7 +4,9 @@ use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex};
 
 use glmfit::ndarray::{Array1, array};
-use glmfit::solver::{GradientDescent, Iterate};
+use glmfit::solver::{
+    Control, Curvature, GradientDescent, Iterate, Objective, Solution, Solver, Stop,
+};
 use glmfit::{Error, Family, Glm};
 
 use crate::fixtures::problem::{METHODS, Method, Problem, ran_out};
@@ -136,4 +138,37 @@ fn stopping_on_the_loss_is_reported_and_lands_short() {
 fn too_large_a_rate_is_an_error() {
     let error = textbook(GradientDescent::fixed_rate(10.0)).unwrap_err();
     assert!(ran_out(&error), "{error}");
+}
+
+/// Asks for a Hessian without saying that it would, and calls a function of its start converged.
+#[derive(Debug)]
+struct Boaster(fn(&[f64]) -> Vec<f64>);
+
+impl Solver for Boaster {
+    fn solve(
+        &self,
+        objective: &dyn Objective,
+        start: &[f64],
+        _: &mut Control,
+    ) -> glmfit::Result<Solution> {
+        objective.evaluate(start, Curvature::Observed)?;
+        Ok(Solution { coefficients: self.0(start), stop: Stop::Converged })
+    }
+}
+
+#[test]
+fn a_solver_is_not_taken_at_its_word() {
+    let problem = diabetes();
+    let fit = |solver| problem.builder().solver(solver).fit(problem.matrix(), &problem.y);
+    assert!(ran_out(&fit(Boaster(<[f64]>::to_vec)).unwrap_err()));
+    assert!(ran_out(&fit(Boaster(|start| vec![f64::NAN; start.len()])).unwrap_err()));
+    assert_refused(fit(Boaster(|_| Vec::new())), &["solver's coefficients"]);
+}
+
+#[test]
+fn a_hessian_past_the_limit_is_refused_whoever_asks() {
+    let columns = 10_001;
+    let builder = Glm::builder(Family::Poisson).solver(Boaster(<[f64]>::to_vec)).covariance(false);
+    let outcome = builder.fit(glmfit::sprs::CsMat::eye(columns), vec![2.0; columns]);
+    assert!(matches!(outcome, Err(Error::TooWide { .. })), "{:?}", outcome.err());
 }

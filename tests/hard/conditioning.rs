@@ -1,7 +1,7 @@
 //! Awkward units and nearly dependent columns cost no more digits than they must.
 
 use glmfit::ndarray::{Array1, Array2};
-use glmfit::{Family, Link};
+use glmfit::{Error, Family, Glm, Link};
 
 use crate::fixtures::assert_close;
 use crate::fixtures::problem::{Method, Problem, STORAGES};
@@ -33,6 +33,46 @@ fn equals_its_tidy_version(origin: f64, unit: f64) {
         }
         // Sparse columns are never shifted, so they lose the digits that the origin takes up.
         problem.for_each_fit(|fit| check(fit, 1e-5));
+    }
+}
+
+const STEPS: [f64; 6] = [0.0, 1.0, 3.0, 4.0, 6.0, 7.0];
+const AMOUNTS: [f64; 6] = [2.0, 1.0, 4.0, 7.0, 3.0, 9.0];
+
+#[test]
+fn a_standard_error_whose_square_is_out_of_range() {
+    let fit = |unit: f64| {
+        Problem::new(Family::Poisson, Link::Log, &[&STEPS.map(|x| x * unit)], &AMOUNTS)
+            .fit()
+            .unwrap()
+    };
+    for unit in [1e-200, 1e200] {
+        assert_close(&fit(unit).statistics(), &fit(1.0).statistics(), 1e-9);
+    }
+}
+
+#[test]
+fn a_column_that_is_nearly_all_in_a_far_tail() {
+    let bell = |row: usize| (-0.5 * ((row as f64 - 350.0) / 1.8).powi(2)).exp();
+    let y: Vec<_> = (0..700).map(|row| f64::from(row % 5)).collect();
+    let fit = |least: f64| {
+        let x = Array2::from_shape_fn((700, 1), |(row, _)| bell(row).max(least));
+        Glm::fit(x, &y, Family::Poisson).unwrap()
+    };
+    assert_close(fit(0.0).coefficients(), fit(1e-20).coefficients(), 1e-8);
+}
+
+#[test]
+fn squares_out_of_range_are_refused_as_such() {
+    for unit in [1e-170, 1e170] {
+        for link in [Link::Identity, Link::InverseSquared] {
+            let problem =
+                Problem::new(Family::Gaussian, link, &[&STEPS], &AMOUNTS.map(|y| y * unit));
+            assert!(matches!(problem.fit(), Err(Error::Overflow)), "{problem:?}");
+        }
+        let x = Array1::from_iter(STEPS.map(|x| x * unit)).insert_axis(glmfit::ndarray::Axis(1));
+        let sparse = glmfit::sprs::CsMat::csr_from_dense(x.view(), 0.0);
+        assert!(matches!(Glm::fit(sparse, AMOUNTS, Family::Poisson), Err(Error::Overflow)));
     }
 }
 

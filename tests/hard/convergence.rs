@@ -109,3 +109,17 @@ fn a_misfit_row_far_in_the_tail() {
         problem.for_each_outcome(|fit| assert_eq!(judge(&problem, &fit), Ok(Ending::Interior)));
     }
 }
+
+#[test]
+fn a_start_at_which_the_likelihood_is_flat_to_rounding() {
+    let x = [1.0, 2.0, 3.0, 4.0, 6.0, 7.0];
+    for (family, link, y, start) in [
+        (Family::Gaussian, Link::Log, [2.0, 1.0, 4.0, 7.0, 3.0, 9.0], -800.0),
+        (Family::Binomial, Link::Cauchit, [0.0, 1.0, 0.0, 0.0, 1.0, 1.0], 1e300),
+    ] {
+        let problem = Problem::new(family, link, &[&x], &y);
+        let expected = problem.fit().unwrap();
+        let fit = Problem { start: Some(vec![start; 2]), ..problem }.fit().unwrap();
+        assert_close(fit.coefficients(), expected.coefficients(), 1e-7);
+    }
+}

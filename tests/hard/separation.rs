@@ -49,7 +49,15 @@ fn more_columns_than_rows() {
     problem.x = glmfit::ndarray::Array2::from_shape_fn((5, 9), |(i, j)| {
         ((i * i * 9 + j * j * i + j) as f64).sin()
     });
-    is_refused(&problem, &["separat"]);
+    is_refused(&problem, &["separat", "as many coefficients as rows"]);
+}
+
+#[test]
+fn a_response_made_constant_by_dropped_rows_says_so() {
+    let table = glmfit::Table::new().with("death", vec![1.0, 0.0, 1.0, 0.0, 1.0]).unwrap();
+    let table = table.with("cause", vec![1.0, f64::NAN, 2.0, f64::NAN, 4.0]).unwrap();
+    let outcome = glmfit::Glm::builder(Family::Binomial).fit_formula("death ~ cause", &table);
+    assert_refused(outcome, &["constant", "is 1 on every row", "3 of 5 rows", "2 in cause"]);
 }
 
 #[test]

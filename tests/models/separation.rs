@@ -127,7 +127,7 @@ fn complete_separation_is_an_error_that_names_its_columns() {
     let data = Data::new(&x, &[0.0, 0.0, 1.0, 1.0, 2.0, 2.0]).names(["noise", "size"]);
     for options in [Multinomial::builder(), Ordinal::builder()] {
         let error = options.fit_data(&data);
-        assert!(matches!(error, Err(Error::Separation { columns }) if columns == ["size"]));
+        assert!(matches!(error, Err(Error::Separation { columns, .. }) if columns == ["size"]));
     }
     assert_refused(OneVersusRest::fit(Array2::eye(3), &[0.0, 1.0, 2.0]), &["complete separation"]);
 }

@@ -142,7 +142,7 @@ fn separation_needs_a_penalty() {
     assert!(net.fit_data(&data, 1e-4).unwrap().coefficients()[1] > 5.0);
     assert_refused(net.fit_data(&data, 0.0), "no penalty to keep `x1` finite");
     assert_refused(net.clone().penalty_factor("x1", 0.0).fit_data(&data, 0.1), "`x1`");
-    assert_refused(net.fit_data(&Data::new(&x, &[1.0; 5]), 0.1), "same end");
+    assert_refused(net.fit_data(&Data::new(&x, &[1.0; 5]), 0.1), "constant");
 }
 
 #[test]

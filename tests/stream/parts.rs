@@ -90,7 +90,10 @@ fn separation_is_reported() {
     assert!(matches!(model.fit().warnings(), [Warning::Separation { rows: 150, .. }]));
 
     let error = binomial.fit_parts("x > 1 ~ cost + x + group", &Cut::new(&table), PLAIN);
-    assert!(matches!(&error, Err(Error::Separation { columns }) if columns == &["x"]), "{error:?}");
+    assert!(
+        matches!(&error, Err(Error::Separation { columns, .. }) if columns == &["x"]),
+        "{error:?}"
+    );
 }
 
 #[test]

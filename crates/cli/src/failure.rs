@@ -61,7 +61,7 @@ fn hint(error: &Error) -> Option<&'static str> {
     if let Error::InFile { cause, .. } = error {
         return hint(cause);
     }
-    if let Error::Separation { .. } = error {
+    if let Error::Separation { is_wide: false, .. } = error {
         return Some("--firth gives finite estimates for a response of two classes");
     }
     if let Error::Formula(FormulaError::UnorderedResponse { .. }) = error {

@@ -78,6 +78,7 @@ fn estimate(options: &ClassBuilder, data: &Data, classes: Classes) -> Result<Cla
         if complete.len() == likelihoods.len() {
             let is_named = |name: &String| complete.iter().any(|names| names.contains(name));
             return Err(Error::Separation {
+                is_wide: problem.frame.dimension() >= problem.rows.nrows(),
                 columns: fit.columns.into_iter().filter(is_named).collect(),
             });
         }

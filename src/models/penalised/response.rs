@@ -57,7 +57,7 @@ impl<'a> Response<'a> {
             Self::Classes(classes) => fit_classes(classes, &data, free),
         };
         let null = null.map_err(|error| match error {
-            Error::Separation { columns } => Error::UnpenalisedSeparation { columns },
+            Error::Separation { columns, .. } => Error::UnpenalisedSeparation { columns },
             error => error,
         })?;
         for warning in &null.warnings {
