@@ -31,6 +31,10 @@ impl Glm {
     /// println!("{fit}");
     /// # Ok::<(), glmfit::Error>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// Those of [`GlmBuilder::fit_data`].
     pub fn fit<'a>(
         x: impl Into<Design<'a>>,
         y: impl Into<Values<'a>>,
@@ -121,6 +125,9 @@ impl GlmBuilder {
     }
 
     /// Calls `observer` with each iterate. If it breaks, the fit ends with [`Error::Cancelled`].
+    ///
+    /// The count begins again if the fit tries another start, as it does when the likelihood is not
+    /// concave.
     pub fn observer(
         self,
         observer: impl Fn(&Iterate) -> ControlFlow<()> + Send + Sync + 'static,
@@ -129,11 +136,29 @@ impl GlmBuilder {
     }
 
     /// Fits `y` on the columns of `x`.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`fit_data`](Self::fit_data).
     pub fn fit<'a>(&self, x: impl Into<Design<'a>>, y: impl Into<Values<'a>>) -> Result<FitResult> {
         self.fit_data(&Data::new(x, y))
     }
 
     /// Fits data that may have weights, an offset or names.
+    ///
+    /// Aliased columns, separation of some rows and a maximum on the edge of the mean's range are
+    /// [warnings](FitResult::warnings) on the result.
+    ///
+    /// # Errors
+    ///
+    /// - The data are faulty: [`Error::Shape`], [`Error::NoRows`], [`Error::NoWeight`],
+    ///   [`Error::Predictor`], [`Error::Response`], [`Error::Value`], [`Error::Offset`] or
+    ///   [`Error::Overflow`].
+    /// - The options are: [`Error::Argument`], [`Error::Combination`], [`Error::TooWide`],
+    ///   [`Error::FaultyFamily`] or [`Error::FaultyLink`].
+    /// - The likelihood has no maximum: [`Error::Separation`], [`Error::ConstantResponse`] or
+    ///   [`Error::NoValidStart`].
+    /// - None was found: [`Error::NotConverged`], [`Error::LinearProgram`] or [`Error::Cancelled`].
     pub fn fit_data(&self, data: &Data) -> Result<FitResult> {
         Rows::all(data).within_pool(|| match self.method {
             Method::Theta => self.fit_with_theta(data),
@@ -209,6 +234,10 @@ impl fmt::Debug for GlmBuilder {
             .field("link", &self.link)
             .field("intercept", &self.intercept)
             .field("solver", &self.solver)
+            .field("start", &self.start)
+            .field("tolerance", &self.tolerance)
+            .field("max_iterations", &self.max_iterations)
+            .field("covariance", &self.covariance)
             .finish_non_exhaustive()
     }
 }

@@ -15,6 +15,15 @@ pub(crate) type CowArray<'a, D> = ArrayBase<CowRepr<'a, f64>, D, f64>;
 /// Made with `From` out of an `ndarray` matrix (owned, borrowed or a view, in any memory order)
 /// or a `sprs` matrix. Neither is copied, except that a sparse matrix stored by column is
 /// converted to rows.
+///
+/// ```
+/// use glmfit::{Design, ndarray::array, sprs::CsMat};
+///
+/// let dense = array![[0.0, 2.0], [1.0, 0.0], [0.0, 0.0]];
+/// let sparse = CsMat::csc_from_dense(dense.view(), 0.0);
+/// assert_eq!(Design::from(&sparse).to_dense(), dense);
+/// assert_eq!(Design::from(dense.t()).ncols(), 3);
+/// ```
 #[derive(Clone, Debug)]
 pub struct Design<'a> {
     pub(super) rows: usize,

@@ -47,6 +47,8 @@ pub trait Family: Debug + Send + Sync {
     fn variance_derivative(&self, mu: f64) -> f64;
 
     /// The deviance of one row of weight 1: 2 ∫ (y − t) / V(t) dt from μ to y.
+    ///
+    /// It must be finite for every `y` that is [supported](Self::supports), so take care of 0 × ln 0.
     fn deviance(&self, y: f64, mu: f64) -> f64;
 
     /// Whether `y` can occur. The responses that can must form an interval.

@@ -16,7 +16,18 @@ use crate::link::Link;
 
 /// The distribution of the response around its mean μ.
 ///
-/// It parses from the name that it displays, such as `"inverse-gaussian"` or `"tweedie(1.5)"`.
+/// Each variant names its [default link](Self::default_link). A family parses from the name that it
+/// displays.
+///
+/// ```
+/// use glmfit::{Family, Link};
+///
+/// let family: Family = "tweedie(1.5)".parse()?;
+/// assert_eq!(family, Family::Tweedie { power: 1.5 });
+/// assert_eq!((family.default_link(), family.variance(4.0)), (Link::Log, 8.0));
+/// assert_eq!(Family::InverseGaussian.to_string(), "inverse-gaussian");
+/// # Ok::<(), glmfit::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Family {

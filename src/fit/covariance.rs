@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 ///
 /// The robust kinds are sandwiches B (Σ aᵢ sᵢ sᵢᵀ) B, where B is the inverse of XᵀWX, sᵢ is a row's
 /// score and hᵢ its leverage. They hold even if the family's variance is wrong.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Covariance {

@@ -10,10 +10,15 @@ use crate::error::{Error, Result, Row};
 impl FitResult {
     /// The mean of each row of `x`.
     ///
-    /// A row beyond a separation gets its limit. One that needs an aliased coefficient, because it
-    /// breaks a dependence that held among the training columns, is an error.
-    /// A model fitted with an offset needs [`predict_with_offset`](Self::predict_with_offset) or
-    /// [`predict_rate`](Self::predict_rate) instead.
+    /// A row beyond a separation gets its limit.
+    ///
+    /// # Errors
+    ///
+    /// - [`Error::OffsetNeeded`] if the model has an offset: use
+    ///   [`predict_with_offset`](Self::predict_with_offset) or [`predict_rate`](Self::predict_rate).
+    /// - [`Error::NotEstimable`] for a row that needs an aliased coefficient, because it breaks a
+    ///   dependence that held among the training columns.
+    /// - [`Error::Shape`] or [`Error::Predictor`] if `x` has the wrong width or is not finite.
     pub fn predict<'a>(&self, x: impl Into<Design<'a>>) -> Result<Array1<f64>> {
         Ok(self.predictor.invert(self.predict_link(x)?))
     }

@@ -6,7 +6,9 @@ use crate::error::{Error, Result};
 /// Checks that `link` undoes `inverse`, that both derivatives match central differences, and
 /// that the link is monotone, at means from 0.02 to 0.98 and, where the link takes them, above 1.
 ///
-/// The error names the method at fault and the point where it fails.
+/// # Errors
+///
+/// [`Error::FaultyLink`], which names the method at fault and the point where it fails.
 pub fn check_link(link: &(impl Link + ?Sized)) -> Result<()> {
     let fail = |problem: String| Err(Error::FaultyLink { link: link.name(), problem });
     let mut directions = Vec::new();

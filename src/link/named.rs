@@ -17,7 +17,16 @@ use crate::error::{Error, Result};
 
 /// How the linear predictor η depends on the mean μ.
 ///
-/// It parses from the name that it displays, such as `"cloglog"` or `"power(0.25)"`.
+/// A link parses from the name that it displays.
+///
+/// ```
+/// use glmfit::Link;
+///
+/// assert_eq!("cloglog".parse::<Link>()?, Link::CLogLog);
+/// assert_eq!(Link::Power(0.25).to_string(), "power(0.25)");
+/// assert_eq!((Link::Logit.link(0.5), Link::Logit.inverse(0.0)), (0.0, 0.5));
+/// # Ok::<(), glmfit::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Link {

@@ -12,7 +12,7 @@ use crate::trace::Stop;
 ///
 /// The default works on standardised columns, sizes each step by the last one (Barzilai and
 /// Borwein) and shortens it until the loss falls, so it reaches the optimum with no tuning.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct GradientDescent {
     rate: Option<f64>,
     least_change: Option<f64>,
@@ -21,6 +21,7 @@ pub struct GradientDescent {
 impl GradientDescent {
     /// The textbook form: β ← β − rate × the gradient of the summed negative log-likelihood, on
     /// the raw columns, from β = 0 unless a start is given.
+    #[must_use]
     pub fn fixed_rate(rate: f64) -> Self {
         Self { rate: Some(rate), least_change: None }
     }

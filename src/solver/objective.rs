@@ -4,7 +4,7 @@ use crate::error::Result;
 use crate::linalg::{Symmetric, dot};
 
 /// Which second derivatives to compute.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Curvature {
     /// None.
@@ -36,6 +36,9 @@ pub struct Point {
 }
 
 /// A function to minimise, in coordinates chosen to be well conditioned.
+///
+/// The library makes these, and a [`Solver`](super::Solver) uses them. Every vector that is passed to
+/// one must be as long as the solver's start.
 pub trait Objective {
     /// The value and derivatives, or `None` where some row's mean is not valid.
     fn evaluate(&self, coefficients: &[f64], curvature: Curvature) -> Result<Option<Point>>;
