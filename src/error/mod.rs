@@ -206,7 +206,10 @@ pub enum Error {
     NoPath,
 
     /// The training rows of a fold lack a class.
-    #[error("no row has the class `{}`", printable(class))]
+    #[error(
+        "no row has the class `{}`; merge or leave out any class that has so few rows",
+        printable(class)
+    )]
     AbsentClass { class: String },
 
     /// The rows left when one fold of a cross-validation, counted from 1, was held out could not be

@@ -47,7 +47,9 @@ fn gain(smaller: &FitResult, larger: &FitResult) -> Result<f64, String> {
     let has_own_theta = |fit: &FitResult| fit.theta_standard_error().is_some();
     let by_likelihood = has_own_theta(smaller) && has_own_theta(larger);
     if smaller.family != larger.family && !by_likelihood || smaller.link() != larger.link() {
-        return Err("their families or links differ".into());
+        return Err("their families or links differ; compare them by AIC, or test a Poisson fit \
+                    with `overdispersion`"
+            .into());
     }
     let size = larger.totals[1].abs() + 1e3 * (larger.totals[0] * larger.deviance).sqrt();
     if let Some(difference) = smaller.difference_from(larger.nobs, larger.totals, size) {

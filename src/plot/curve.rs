@@ -11,7 +11,7 @@ use super::variable::extent;
 use super::{Picture, Plots};
 use crate::error::{Error, Result};
 use crate::inference::prediction::PredictOptions;
-use crate::text::{percent, quoted};
+use crate::text::{counted, percent, quoted};
 
 const STEPS: usize = 301;
 const MAX_LEVELS: usize = 60;
@@ -51,7 +51,11 @@ impl Plots<'_> {
         }
         let title = format!("Fitted mean by {}", x.name);
         let y_axis = Axis::linear(self.mean_label());
-        let (low, high) = reach(ys.iter().copied(), &estimates);
+        // One claim on a brief exposure is a rate that would flatten the fit.
+        let (_, top) = extent(estimates.iter().map(|(_, means)| means[0]));
+        let ceiling = if self.shows_rates() && top > 0.0 { 3.0 * top } else { f64::INFINITY };
+        let (low, high) = reach(ys.iter().map(|y| y.min(ceiling)), &estimates);
+        let beyond = ys.iter().filter(|&&y| y > high).count();
         let mut chart = Chart::new(title, Axis::linear(&x.name), y_axis.range(low, high));
         let percent = percent(level);
 
@@ -69,6 +73,11 @@ impl Plots<'_> {
             chart.add(Mark::Line(estimates.iter().map(|(x, mean)| (*x, mean[0])).collect(), CURVE));
             chart.explain("fit", CURVE);
             chart.explain(format!("{percent} band"), shade);
+        }
+        if beyond > 0 {
+            chart
+                .notes
+                .push(format!("The top edge holds {} from above it.", counted(beyond, "row")));
         }
         chart.notes.extend(section.note());
         Ok(Picture::new(chart))

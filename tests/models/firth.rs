@@ -111,3 +111,28 @@ fn what_has_no_meaning_is_refused() {
     assert_refused(fit.with_covariance(&data, Covariance::Hc0), &["Firth", "robust"]);
     assert_refused(fit.tidy(0.9), &["tidy_profile"]);
 }
+
+#[test]
+fn more_coefficients_than_observations_are_refused() {
+    let x = glmfit::ndarray::Array2::from_shape_fn((4, 4), |(i, j)| ((i * 5 + j * j) as f64).sin());
+    let error = Glm::builder(Family::Binomial).firth().fit(&x, &[0.0, 1.0, 1.0, 0.0]).unwrap_err();
+    assert!(error.to_string().contains("use a penalty"));
+}
+
+#[test]
+fn a_test_too_far_out_to_compute_does_not_cost_the_fit() {
+    let x = glmfit::ndarray::array![
+        [0.815_962_375_123_150_8, 0.0, 99_155.458_251_156_38],
+        [0.311_961_709_284_537_7, 0.0, 100_711.749_946_039_53],
+        [-0.211_655_869_307_444_54, 0.0, 99_000.619_593_615_9],
+        [-1.836_013_497_334_816_3, 0.0, 100_583.663_073_019_21],
+        [0.442_279_165_883_123_16, 1.0, 99_398.364_690_206_09],
+        [-1.206_468_428_011_984, 1.0, 99_085.307_944_364_86],
+    ];
+    let data = glmfit::Data::new(&x, &[0.0, 1.0, 0.0, 0.0, 1.0, 0.0]);
+    let data = data.frequencies(&[46.0, 28.0, 3.0, 38.0, 48.0, 35.0]);
+    let fit = Glm::builder(Family::Binomial).firth().fit_data(&data).unwrap();
+    let line = &fit.tidy(0.95).unwrap().coefficients[2];
+    assert!(0.0 < line.conf_low && line.conf_low < line.estimate && line.estimate < line.conf_high);
+    assert!(line.p_value.is_nan() || line.p_value < 1e-10);
+}

@@ -6,8 +6,8 @@ use approx::assert_relative_eq;
 use glmfit::ndarray::array;
 use glmfit::penalised::{Folds, Penalties, Validation};
 use glmfit::{
-    ClassFit, ClassModel, Data, ElasticNet, Error, Family, FitResult, Glm, Model, Multinomial,
-    Ordinal, PenalisedFit, PenalisedModel, PredictOptions, Status, Table,
+    ClassFit, ClassModel, Data, ElasticNet, Error, Family, FitResult, Glm, Link, Model,
+    Multinomial, Ordinal, PenalisedFit, PenalisedModel, PredictOptions, Status, Table,
 };
 
 const _: () = {
@@ -114,4 +114,61 @@ fn given_folds_follow_the_rows_of_a_table_that_has_gaps() {
     };
     let complete = whole.filter(|row| row != 1);
     assert_eq!(score(&whole, &[0, 0, 1, 0, 1, 1]), score(&complete, &[0, 1, 0, 1, 1]));
+}
+
+#[test]
+fn every_model_gives_its_deviance_on_other_rows() {
+    let table = table();
+    let new = Table::new().with("y", [Some(3), None]).unwrap().with("g", ["b", "a"]).unwrap();
+    let counts = Glm::builder(Family::Poisson).fit_formula("y ~ g", &table).unwrap();
+    let net = ElasticNet::new(Family::Poisson).fit_formula("y ~ g", &table, 0.0).unwrap();
+    for deviance in [counts.deviance_on(&new), net.deviance_on(&new)] {
+        let expected = 2.0 * (3.0 * (3.0f64 / 2.25).ln() - 0.75);
+        assert_relative_eq!(deviance.unwrap(), expected, epsilon = 1e-7);
+    }
+    assert_eq!(net.fit().selected().map(|(name, _)| name).collect::<Vec<_>>(), ["gb"]);
+
+    let classes = Multinomial::builder().fit_formula("y ~ g", &table).unwrap();
+    let net = ElasticNet::multinomial().fit_formula("y ~ g", &table, 0.0).unwrap();
+    for deviance in [classes.deviance_on(&new), net.deviance_on(&new)] {
+        assert_relative_eq!(deviance.unwrap(), -2.0 * 0.5f64.ln(), epsilon = 1e-7);
+    }
+    assert_eq!(net.confusion_matrix(&table).unwrap(), classes.confusion_matrix(&table).unwrap());
+}
+
+#[test]
+fn a_held_out_row_that_the_fit_rules_out_has_an_infinite_deviance() {
+    let x = array![[0.0], [0.0], [1.0], [1.0]];
+    let separated = Glm::fit(&x, &[0.0, 0.0, 2.0, 4.0], Family::Poisson).unwrap();
+    let on = |fit: &FitResult, x: f64, y: f64| fit.deviance_on(&Data::new(array![[x]], vec![y]));
+    assert_eq!(on(&separated, 0.0, 0.0).unwrap(), 0.0);
+    assert_eq!(on(&separated, 0.0, 1.0).unwrap(), f64::INFINITY);
+
+    let additive = Glm::builder(Family::Poisson).link(Link::Identity);
+    let additive = additive.fit(&x, &[1.0, 1.0, 2.0, 4.0]).unwrap();
+    assert_eq!(on(&additive, -3.0, 0.0).unwrap(), f64::INFINITY);
+}
+
+#[test]
+fn a_row_of_weight_zero_is_not_classified() {
+    let x = array![[0.0, 0.0], [0.0, 0.0], [1.0, 1.0], [1.0, 1.0], [1.0, 0.0]];
+    let data = Data::new(&x, &[0.0, 1.0, 0.0, 1.0, 1.0]);
+    let fitted = data.clone().weights(&[3.0, 1.0, 1.0, 3.0, 0.0]);
+    let fit = Multinomial::builder().fit_data(&fitted).unwrap();
+    assert_eq!(fit.confusion_matrix(&fitted).unwrap().accuracy(), 0.75);
+    assert!(matches!(fit.confusion_matrix(&data), Err(Error::NotEstimable { .. })));
+}
+
+#[test]
+fn gaps_are_named_where_they_change_the_answer() {
+    let table = Table::new().with("died", [1, 1, 1, 0, 0]).unwrap();
+    let table = table.with("age", [Some(3), Some(1), Some(4), None, None]).unwrap();
+    let logistic = Glm::builder(Family::Binomial);
+    let error = ElasticNet::new(Family::Binomial).fit_formula("died ~ age", &table, 0.1);
+    assert!(error.unwrap_err().to_string().contains("2 in age"));
+
+    let full = Table::new().with("died", [1, 0, 0, 1]).unwrap().with("age", [1, 2, 3, 5]).unwrap();
+    let model = logistic.fit_formula("died ~ age", &full).unwrap();
+    let report = model.forecasts(&table).unwrap().report(0.5).unwrap().to_string();
+    assert!(report.contains("died = 1") && report.contains("3 of 5 rows"), "{report}");
 }

@@ -206,3 +206,51 @@ fn refusals_name_their_cause() {
     (problem.y[0], problem.x[[7, 2]]) = (1.0, f64::INFINITY);
     assert_refused(net.fit_data(&problem.data(), 0.1), "`x3` at row index 7");
 }
+
+#[test]
+fn free_columns_whose_own_fit_is_on_the_edge() {
+    let counts = Table::new().with("g", ["a", "a", "b", "b"]).unwrap();
+    let counts = counts.with("x", [0, 0, -1, 1]).unwrap().with("y", [0, 0, 2, 6]).unwrap();
+    let net = ElasticNet::new(Family::Poisson).link(Link::Identity).standardise(false);
+    let penalties = Penalties::Automatic { count: 4, ratio: Some(0.01) };
+    let path = net.penalty_factor("g", 0.0).path_formula("y ~ g + x", &counts, &penalties).unwrap();
+    // Group a's mean stays at zero. Group b's are 2 / (1 − 2λ) and 6 / (1 + 2λ), equal at λ = ¼.
+    assert_close(&[path.penalties()[0]], &[0.25], 1e-6);
+    for model in path.fits() {
+        let penalty = model.fit().penalty();
+        let means = array![0.0, 0.0, 2.0 / (1.0 - 2.0 * penalty), 6.0 / (1.0 + 2.0 * penalty)];
+        assert!((model.predict(&counts).unwrap() - means).abs().sum() < 1e-6);
+        assert!(model.fit().deviance() < model.fit().null_deviance());
+    }
+}
+
+#[test]
+fn a_long_stride_in_the_penalty_can_meet_the_edge() {
+    let Problem { x, .. } = Problem::new(3, (100, 60), 0.0, 1.0);
+    let y = x.column(0).mapv(|x| (3.0 * x).exp().floor());
+    let (net, data) = (ElasticNet::new(Family::Poisson).link(Link::Sqrt), Data::new(&x, &y));
+    let last = |count| {
+        let path = net.path(&data, &Penalties::Automatic { count, ratio: Some(0.01) }).unwrap();
+        path.deviances()[count - 1]
+    };
+    assert_close(&[last(2)], &[last(7)], 1e-5);
+}
+
+#[test]
+fn a_fold_names_the_class_that_it_lacks() {
+    let data = Data::new(array![[1.0], [2.0], [4.0], [3.0]], &[0.0, 0.0, 0.0, 1.0]);
+    let (net, folds) = (ElasticNet::multinomial().classes(["common", "rare"]), vec![0, 1, 0, 1]);
+    let result = net.cross_validate(&data, &Penalties::default(), &Folds::Given(folds));
+    assert_refused(result, "no row has the class `rare`");
+}
+
+#[test]
+fn frequencies_give_the_path_of_the_rows_that_they_stand_for() {
+    let (x, y) = (Problem::new(4, (5, 6), 0.0, 1.0).x, array![3.0, 1.0, 4.0, 1.0, 5.0]);
+    let (net, rows) = (ElasticNet::new(Family::Gaussian), [0, 0, 1, 1, 2, 2, 3, 3, 4, 4]);
+    let penalties = Penalties::Automatic { count: 2, ratio: None };
+    let long = Data::new(x.select(Axis(0), &rows), y.select(Axis(0), &rows));
+    let [long, short] = [long, Data::new(&x, &y).frequencies(&[2.0; 5])]
+        .map(|data| net.path(&data, &penalties).unwrap().penalties());
+    assert_close(&short, &long, 1e-10);
+}

@@ -143,3 +143,19 @@ fn mistakes_are_named() {
     assert!(message(fit.plots(&data).unwrap().contour("x1", "x2", 0.5)).contains("poisson"));
     assert!(message(fit.plots(&data).unwrap().curve("x2", 0.9)).contains("varies"));
 }
+
+#[test]
+fn long_and_many_names_stay_apart() {
+    let areas: Vec<_> = (0..90).map(|row| format!("Area {:02}", row / 2)).collect();
+    let years: Vec<_> = (0..90).map(|row| if row == 0 { 0.001 } else { 10.0 }).collect();
+    let name = "a_column_whose_name_is_far_too_long_for_the_room_beside_an_axis";
+    let policies = Table::new().with(name, areas).unwrap().with("years", years).unwrap();
+    let policies = policies.with("claims", vec![1; 90]).unwrap();
+    let formula = format!("claims ~ {name} + offset(log(years))");
+    let model = Glm::builder(Family::Poisson).fit_formula(formula.as_str(), &policies).unwrap();
+
+    let curve = model.plots(&policies).unwrap().curve(name, 0.95).unwrap().to_svg();
+    assert!(curve.contains("Area 44") && curve.contains("The top edge holds 1 row"));
+    let bars = plot::coefficients(&model.tidy(0.95).unwrap()).unwrap().to_svg();
+    assert!(bars.contains("…") && bars.contains("Area 44"));
+}

@@ -15,7 +15,7 @@ use crate::data::Data;
 use crate::error::{Error, Result};
 use crate::fit::{Alias, Columns, Estimation, Method, Optimum, Search};
 use crate::objective::{Frame, Shape};
-use crate::solver::{Control, Irls, Iterate, Objective, Solver, Stop};
+use crate::solver::{Control, Iterate, Objective, Stop};
 use crate::{Family, FitResult, GlmBuilder, Link};
 
 /// Each step forms several matrices of this many rows and columns.
@@ -115,6 +115,11 @@ impl<'a> Maximum<'a> {
         let columns = search.rows.data.x.ncols();
         let what = "the number of columns for Firth's method";
         Error::check_option(columns <= MOST_COLUMNS, what, columns as f64, "at most 5,000")?;
+        let survey = search.likelihood.survey;
+        if (columns + usize::from(search.has_intercept)) as f64 > survey.count.max(survey.weight) {
+            let wide = "more coefficients than observations; use a penalty";
+            return Err(Error::combination("Firth's method", wide));
+        }
         let basis = rows.basis(search.has_intercept);
         let mut frame = Frame::new(basis, search.held);
         let (shape, aliases) =
@@ -132,7 +137,7 @@ impl<'a> Maximum<'a> {
             ..Control::new(settings.tolerance, settings.max_iterations.unwrap_or(200))
         };
         if !theta.is_empty() {
-            let solution = Irls.solve(&objective, &theta, &mut control)?;
+            let solution = settings.solver.solve(&objective, &theta, &mut control)?;
             theta = solution.coefficients;
             if solution.stop != Stop::Converged {
                 return Err(control.failure(solution.stop, objective.raw_coefficients(&theta)));

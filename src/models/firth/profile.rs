@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::Maximum;
 use super::objective::Penalised;
 use crate::distribution::normal;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::fit::PenalisedProfile;
 use crate::inference::limits::limit;
 use crate::linalg::{Symmetric, difference, dot};
@@ -46,8 +46,13 @@ impl Maximum<'_> {
             // The side that has zero goes last, so that the test can start from its limit.
             let away = 1f64.copysign(estimate);
             let (far, near) = (held.limit(away, level)?, held.limit(-away, level)?);
-            let test = if with_tests { held.least_statistic(0.0)? } else { f64::NAN };
-            Ok([test.max(0.0).sqrt().copysign(estimate), near.min(far), near.max(far)])
+            let test = match with_tests.then(|| held.least_statistic(0.0)) {
+                Some(Ok(statistic)) => statistic.max(0.0).sqrt().copysign(estimate),
+                // Zero may be so far beyond the limits that XᵀWX is singular to rounding there.
+                None | Some(Err(Error::NotConverged { .. })) => f64::NAN,
+                Some(Err(error)) => return Err(error),
+            };
+            Ok([test, near.min(far), near.max(far)])
         };
         let first = usize::from(!self.search.has_intercept);
         let lines: Vec<_> = indices.into_par_iter().map(|index| of_column(first + index)).collect();

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::descent::{Descent, Quadratic, damped};
-use super::loss::{ByRow, pair_weights, total};
+use super::loss::{ByRow, pair_weights, row_totals, total};
 use super::working::Working;
 use crate::design::cross_products;
 use crate::linalg::{UpdatedCholesky, long_dot};
@@ -60,13 +60,18 @@ impl CovarianceForm {
         let mut places = vec![Vec::new(); working.predictors];
         working.members.iter().enumerate().for_each(|(j, (at, _))| places[at.predictor].push(j));
         let column = |&j: &usize| &*working.members[j].1;
+        let totals = row_totals(&self.curvatures);
         for (k, own) in places.iter().enumerate() {
             let new = &own[own.partition_point(|&j| j < known)..];
             for (c, others) in places.iter().enumerate().filter(|_| !new.is_empty()) {
                 let reach = |j: &usize| others.partition_point(|other| other <= j);
                 let left: Vec<_> = new.iter().map(|j| (column(j), reach(j))).collect();
                 let right: Vec<_> = others.iter().map(column).collect();
-                let products = cross_products(&left, &right, &pair_weights(&self.curvatures, k, c));
+                if left.iter().all(|&(_, reach)| reach == 0) {
+                    continue;
+                }
+                let weights = pair_weights(&self.curvatures, &totals, k, c);
+                let products = cross_products(&left, &right, &weights);
                 for (&j, products) in new.iter().zip(products) {
                     for (&other, product) in others.iter().zip(products) {
                         (self.matrix[j][other], self.matrix[other][j]) = (product, product);

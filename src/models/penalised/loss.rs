@@ -63,31 +63,44 @@ impl AddAssign for Value {
     }
 }
 
-/// Each row's second derivative in predictors `k` and `c`.
-pub(super) fn pair_weights(curvatures: &[Aligned], k: usize, c: usize) -> Cow<'_, [f64]> {
+/// The sum of several predictors' curvatures in each row, and nothing for one predictor's.
+pub(super) fn row_totals(curvatures: &[Aligned]) -> Vec<f64> {
+    let [first, rest @ ..] = curvatures else { return Vec::new() };
+    let mut totals = if rest.is_empty() { Vec::new() } else { first.to_vec() };
+    rest.iter().for_each(|own| add_scaled(&mut totals, 1.0, own));
+    totals
+}
+
+/// Each row's second derivative in predictors `k` and `c`, given the [`row_totals`].
+pub(super) fn pair_weights<'a>(
+    curvatures: &'a [Aligned],
+    totals: &[f64],
+    k: usize,
+    c: usize,
+) -> Cow<'a, [f64]> {
     if let [only] = curvatures {
         return Cow::Borrowed(only);
     }
-    let weight = |row: usize| {
-        let others = curvatures.iter().enumerate().filter(|&(other, _)| other != k);
-        let (own, rest) = (curvatures[k][row], others.map(|(_, other)| other[row]).sum::<f64>());
-        own.times(if k == c { rest } else { -curvatures[c][row] } / (own + rest))
+    let others = || curvatures[..k].iter().chain(&curvatures[k + 1..]);
+    let weight = |(row, (&own, &total)): (usize, (&f64, &f64))| {
+        let partner = if k != c {
+            -curvatures[c][row]
+        } else if own <= 0.5 * total {
+            total - own
+        } else {
+            // The difference would lose its digits where one class is nearly certain.
+            others().map(|other| other[row]).sum()
+        };
+        own.times(partner / total)
     };
-    (0..curvatures[0].len()).map(weight).collect()
+    curvatures[k].iter().zip(totals).enumerate().map(weight).collect()
 }
 
 /// The probabilities behind several predictors' curvatures, and nothing for one predictor's.
-pub(super) fn shares(curvatures: &[Aligned]) -> ByRow {
-    if curvatures.len() == 1 {
-        return Vec::new();
-    }
-    let (mut shares, mut weights) = (curvatures.to_vec(), vec![0.0; curvatures[0].len()]);
-    curvatures.iter().for_each(|own| add_scaled(&mut weights, 1.0, own));
+pub(super) fn shares(curvatures: &[Aligned], totals: &[f64]) -> ByRow {
+    let mut shares = if totals.is_empty() { Vec::new() } else { curvatures.to_vec() };
     for shares in &mut shares {
-        shares
-            .iter_mut()
-            .zip(&weights)
-            .for_each(|(share, weight)| *share = share.times(1.0 / weight));
+        shares.iter_mut().zip(totals).for_each(|(share, total)| *share = share.times(1.0 / total));
     }
     shares
 }

@@ -12,6 +12,7 @@ use super::problem::{Step, Traced};
 use crate::error::{Error, Result};
 use crate::fit::Warning;
 use crate::formula::Frame;
+use crate::inference::pseudo_r_squared;
 use crate::model::heading;
 use crate::text::{number, write_table};
 
@@ -173,7 +174,7 @@ impl<F> Path<F> {
     /// A header, then the cells of each λ.
     fn lines(&self) -> Vec<Vec<String>> {
         let line = |(step, nonzero): (&Step, usize)| {
-            let explained = 100.0 * (1.0 - step.deviance / self.traced.null_deviance);
+            let explained = 100.0 * pseudo_r_squared(step.deviance, self.traced.null_deviance);
             let explained = format!("{:.2}%", if explained.abs() < 1e-9 { 0.0 } else { explained });
             vec![number(step.lambda, 5), nonzero.to_string(), number(step.deviance, 7), explained]
         };

@@ -66,7 +66,8 @@ impl ElasticNet {
                 names: OnceLock::new(),
             };
             let shared = &self.shared;
-            let problem = Problem { data, response, shared, has_intercept, l1_ratio, treatments };
+            let problem =
+                Problem { data, response, shared, has_intercept, l1_ratio, nobs, treatments };
             let sample = Sample::new(data, 0..data.nrows());
             Rows::all(data).within_pool(|| work(&problem, &sample, description))
         };
@@ -87,7 +88,7 @@ impl ElasticNet {
             })
         };
         result.map_err(|error| match frame {
-            Some(frame) => frame.locate(error),
+            Some(frame) => frame.locate(error).with_counts(frame.row_counts()),
             None => error,
         })
     }

@@ -23,6 +23,8 @@ pub(super) struct Problem<'a> {
     pub shared: &'a GlmBuilder,
     pub has_intercept: bool,
     pub l1_ratio: f64,
+    /// Those of all the folds, frequencies counted.
+    pub nobs: f64,
     /// For each column of the design, its penalty factor and whether it is standardised.
     pub treatments: Vec<(f64, bool)>,
 }
@@ -52,6 +54,7 @@ impl Problem<'_> {
         let (sizes, penalty) = self.penalty(&columns.scalings);
         let Null { start, deviance, mut warnings } =
             self.fit_unpenalised(sample, &columns, |column| penalty.spares(column))?;
+        let is_on_edge = warnings.contains(&Warning::Boundary);
         warnings.retain(|warning| matches!(warning, Warning::Aliased { .. }));
 
         let loss = self.response.loss(sample);
@@ -59,8 +62,10 @@ impl Problem<'_> {
         let max_iterations = self.shared.max_iterations.unwrap_or(500);
         let goal = Goal { tolerance: self.shared.tolerance, anticipates: false, max_iterations };
         let failure = |penalty| move |stop: Stop| Error::PenaltyNotConverged { penalty, stop };
-        let first = tracer.begin(&sizes, self.l1_ratio, goal).map_err(failure(f64::INFINITY))?;
-        let lambdas = penalties.list(first, sample.rows.len() > self.treatments.len())?;
+        let first = tracer
+            .begin(&sizes, self.l1_ratio, is_on_edge, goal)
+            .map_err(failure(f64::INFINITY))?;
+        let lambdas = penalties.list(first, self.nobs > self.treatments.len() as f64)?;
         if lambdas.last() == Some(&0.0) {
             self.fit_unpenalised(sample, &columns, |column| !penalty.excludes(column))?;
         }

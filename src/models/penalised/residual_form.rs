@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::descent::{Descent, Quadratic, damped};
-use super::loss::{ByRow, Value, pair_weights, shares, total};
+use super::loss::{ByRow, Value, pair_weights, row_totals, shares, total};
 use super::working::Working;
 use crate::linalg::{Aligned, add_scaled, difference, dot};
 
@@ -55,13 +55,14 @@ impl Quadratic for Model<'_> {
 
 impl ResidualForm {
     pub fn new(working: &Working, curvatures: Arc<ByRow>) -> Self {
+        let totals = row_totals(&curvatures);
         let own: Vec<_> =
-            (0..working.predictors).map(|k| pair_weights(&curvatures, k, k)).collect();
+            (0..working.predictors).map(|k| pair_weights(&curvatures, &totals, k, k)).collect();
         let typical = total(&curvatures);
         let squares =
             working.members.par_iter().map(|(at, x)| x.weighted_square(&own[at.predictor]));
         let diagonal = squares.map(|square| damped(square, typical)).collect();
-        Self { shares: shares(&curvatures), diagonal, curvatures }
+        Self { shares: shares(&curvatures, &totals), diagonal, curvatures }
     }
 
     pub fn times(&self, working: &Working, v: &[f64]) -> Vec<f64> {

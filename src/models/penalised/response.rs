@@ -82,16 +82,23 @@ impl Unpenalised {
 
 fn fit_mean(options: &GlmBuilder, data: Data, free: &Unpenalised) -> Result<Null> {
     let options = crate::Glm::builder(options.family.clone()).link(options.chosen_link());
-    let fit = options.intercept(free.has_intercept).covariance(false).fit_data(&data)?;
+    let options = options.intercept(free.has_intercept).covariance(false);
+    let fit = options.fit_data(&data)?;
     let coordinates = free.all().map(|column| Coordinate { column, predictor: 0 });
-    let start = estimated(coordinates, fit.coefficients());
+    let start = if fit.warnings().contains(&Warning::Boundary) {
+        // A barrier needs a start off the edge, and responses that are off it give one.
+        let y = data.y().mapv(|y| 0.9 * y + 0.1 * fit.totals[1] / fit.totals[0]);
+        estimated(coordinates, options.fit_data(&Data { y: y.into(), ..data })?.coefficients())
+    } else {
+        estimated(coordinates, fit.coefficients())
+    };
     Ok(Null { start, deviance: fit.null_deviance(), warnings: fit.warnings().to_vec() })
 }
 
 /// Adding the same amount to every class changes nothing, so the first class's is left at zero.
 fn fit_classes(classes: &Classes, data: &Data, free: &Unpenalised) -> Result<Null> {
-    let present = Classes::of(data, None).map_or(Vec::new(), |present| present.values);
-    if let Some(absent) = classes.values.iter().position(|value| !present.contains(value)) {
+    let is_absent = |value: &f64| !data.y().iter().any(|y| y == value);
+    if let Some(absent) = classes.values.iter().position(is_absent) {
         return Err(Error::AbsentClass { class: classes.labels[absent].clone() });
     }
     let fit = Multinomial::builder().intercept(free.has_intercept).fit_data(data)?;

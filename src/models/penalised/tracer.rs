@@ -30,7 +30,7 @@ pub(super) struct Tracer<'a> {
     lambda: f64,
     /// The least λ at which every penalised coefficient is zero; infinite if there is none.
     first_entry: f64,
-    /// The unpenalised coefficients at the start, which lead the working set.
+    /// The unpenalised coefficients, which lead the working set, at a point well inside the range.
     start: Vec<f64>,
 }
 
@@ -66,10 +66,25 @@ impl<'a> Tracer<'a> {
 
     /// Fits the unpenalised coefficients alone, and gives the λ at which a path should start.
     /// `sizes` is each column's lasso penalty at λ = 1 and an L1 ratio of 1.
-    pub fn begin(&mut self, sizes: &[f64], l1_ratio: f64, goal: Goal) -> Result<f64, Stop> {
+    pub fn begin(
+        &mut self,
+        sizes: &[f64],
+        l1_ratio: f64,
+        is_on_edge: bool,
+        goal: Goal,
+    ) -> Result<f64, Stop> {
         let penalty = self.penalty.of(&self.newton.working, 0.0);
-        let minimum = self.newton.converge(&penalty, Goal { anticipates: false, ..goal })?;
-        self.newton.point = self.newton.working.evaluate(self.newton.loss, minimum.coefficients);
+        let goal = Goal { anticipates: false, ..goal };
+        let converge = |tracer: &mut Self| tracer.newton.converge(&penalty, goal);
+        let minimum = match is_on_edge {
+            true => self.with_barrier(Stop::Stalled, converge)?,
+            false => converge(self)?,
+        };
+        // The last step was not checked, and may have crossed an edge.
+        let point = self.newton.working.evaluate(self.newton.loss, minimum.coefficients);
+        if point.value.loss.is_finite() {
+            self.newton.point = point;
+        }
 
         let mut leaders = self.screen.suspects(&self.newton.point.slopes, 0.0, 0.0);
         let least = |&at: &Coordinate| self.screen.bounds(at).0 / sizes[at.column];
@@ -107,15 +122,26 @@ impl<'a> Tracer<'a> {
             if self.screen.outside().len() <= 32 || self.is_tall() {
                 break;
             }
-            self.solve(0.5 * self.lambda, Goal { tolerance: 1e-2, anticipates: false, ..goal })?;
+            let rough = Goal { tolerance: 1e-2, anticipates: false, ..goal };
+            self.solve_in_range(0.5 * self.lambda, rough)?;
             (stages, self.newton.iterations) = (stages + 1, 0);
         }
-        self.solve(lambda, goal).or_else(|stop| self.solve_with_barrier(lambda, goal, stop))
+        self.solve_in_range(lambda, goal)
+    }
+
+    fn solve_in_range(&mut self, lambda: f64, goal: Goal) -> Result<Minimum, Stop> {
+        let solve = |tracer: &mut Self| tracer.solve(lambda, goal);
+        solve(self).or_else(|stop| self.with_barrier(stop, solve))
     }
 
     /// Backtracking jams on an edge of the mean's range. A barrier that is lowered by stages
     /// approaches an optimum there from the inside, and its last stage stays for the next λ.
-    fn solve_with_barrier(&mut self, lambda: f64, goal: Goal, stop: Stop) -> Result<Minimum, Stop> {
+    /// If the range has no edge, it fails with `stop`.
+    fn with_barrier(
+        &mut self,
+        stop: Stop,
+        solve: impl Fn(&mut Self) -> Result<Minimum, Stop>,
+    ) -> Result<Minimum, Stop> {
         let (size, mut minimum) = (self.newton.point.value.loss, Err(stop));
         // The point is pressed against the edge, where a barrier's curvature swamps all else.
         let inside = &mut self.newton.point.coefficients;
@@ -129,7 +155,7 @@ impl<'a> Tracer<'a> {
             newton.point = newton.working.evaluate(newton.loss, newton.point.coefficients.clone());
             newton.curvature = Curvature::new(&newton.working, &newton.point);
             (newton.has_barrier, newton.iterations, newton.past) = (true, 0, Vec::new());
-            minimum = Ok(self.solve(lambda, goal)?);
+            minimum = Ok(solve(self)?);
         }
         minimum
     }

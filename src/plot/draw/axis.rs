@@ -52,6 +52,11 @@ impl Axis {
         Self { reversed: true, ..self }
     }
 
+    /// Empty unless the axis is [named](Self::named).
+    pub(super) fn names(&self) -> &[String] {
+        if let Kind::Named(names) = &self.kind { names } else { &[] }
+    }
+
     /// The value in units that are evenly spaced along the axis.
     pub(super) fn transform(&self, value: f64) -> f64 {
         if matches!(self.kind, Kind::Logarithmic) { value.log10() } else { value }
@@ -146,8 +151,10 @@ fn logarithmic_ticks(low: f64, high: f64, most: usize) -> Vec<(f64, String)> {
     let stride = (decades / most.max(3) as f64).ceil() as i32;
     let exponents = (low.floor() as i32..=high as i32).filter(|exponent| exponent % stride == 0);
     let is_plain = low > -5.0 && high < 6.0;
-    exponents
-        .flat_map(|exponent| digits.iter().map(move |&digit| decimal(digit, exponent)))
+    // Ratios a little below 1 would otherwise have no tick to be read against.
+    let needs_half = digits == [1] && (-1.0..0.0).contains(&low) && 1.5 * decades <= most as f64;
+    (needs_half.then_some(0.5).into_iter())
+        .chain(exponents.flat_map(|power| digits.iter().map(move |&digit| decimal(digit, power))))
         .filter(|value| (low..=high).contains(&value.log10()))
         .map(|value| {
             (
@@ -176,6 +183,7 @@ mod tests {
         assert_eq!(labels(&linear, f64::MIN, f64::MAX), ["−1e308", "0", "1e308"]);
         assert_eq!(labels(&Axis::whole(""), 0.0, 2.0), ["0", "1", "2"]);
         assert_eq!(labels(&Axis::logarithmic(""), 0.4, 6.0), ["0.5", "1", "2", "5"]);
+        assert_eq!(labels(&Axis::logarithmic(""), 0.4, 600.0), ["0.5", "1", "10", "100"]);
         assert_eq!(labels(&Axis::logarithmic(""), 1e-13, 2.0)[..2], ["1e-12", "1e-9"]);
     }
 

@@ -36,18 +36,24 @@ impl Font {
         printable(text).chars().map(|letter| self.advance(letter)).sum()
     }
 
-    /// The text, cut short with an ellipsis if it is wider than `room`.
+    /// The text, with an ellipsis for its middle if it is wider than `room`. Names that start alike,
+    /// as a factor's do, differ at the end.
     pub fn fit(&self, text: &str, room: f64) -> String {
         let text = printable(text);
         if self.width(&text) <= room {
             return text.into_owned();
         }
-        let mut used = self.size;
-        let fits = |letter: &char| {
-            used += self.advance(*letter);
-            used <= room
+        let within = |room: f64| {
+            let mut used = 0.0;
+            move |letter: &char| {
+                used += self.advance(*letter);
+                used <= room
+            }
         };
-        text.chars().take_while(fits).chain(['…']).collect()
+        let head: String = text.chars().take_while(within(0.4 * (room - self.size))).collect();
+        let left = room - self.size - self.width(&head);
+        let tail: Vec<char> = text.chars().rev().take_while(within(left)).collect();
+        head.chars().chain(['…']).chain(tail.into_iter().rev()).collect()
     }
 
     fn advance(&self, letter: char) -> f64 {

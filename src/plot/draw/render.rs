@@ -53,7 +53,8 @@ fn draw_chart(canvas: &mut Canvas, chart: &Chart, page: Area, budget: usize) {
         |mark: &_| matches!(mark, super::Mark::Scatter(rows, _) if rows.len() > budget);
     let note_lines = notes.len() + chart.marks.iter().filter(|mark| is_thinned(mark)).count();
     let notes_top = page.bottom - 14.0 * note_lines as f64;
-    let bottom = (notes_top - 42.0).max(top + LINE);
+    let turned = room_for_turned_names(chart, page);
+    let bottom = (notes_top - 42.0 - turned.unwrap_or(0.0)).max(top + LINE);
 
     let [x_extent, y_extent] = extents(chart);
     let (x, y) = (chart.x.scale(x_extent), chart.y.scale(y_extent));
@@ -62,7 +63,7 @@ fn draw_chart(canvas: &mut Canvas, chart: &Chart, page: Area, budget: usize) {
     let label_room = if chart.y.label.is_empty() { 0.0 } else { LINE + 4.0 };
     let left = page.left + label_room + widest(&y_ticks, Y_TICK) + 7.0;
     let frame = Frame { area: Area { left, top, right: page.right - 8.0, bottom }, x, y, budget };
-    draw_ticks(canvas, &frame, &y_ticks);
+    draw_ticks(canvas, &frame, &y_ticks, turned);
 
     for mark in &chart.marks {
         notes.extend(frame.draw(canvas, mark));
@@ -71,7 +72,11 @@ fn draw_chart(canvas: &mut Canvas, chart: &Chart, page: Area, budget: usize) {
     let area = frame.area;
     canvas.line(&[(left, top), (left, bottom), (area.right, bottom)], Stroke::solid(GREY, 1.0));
     let x_label = X_LABEL.fit(&chart.x.label, area.width());
-    canvas.text((left + 0.5 * area.width(), bottom + 32.0), &x_label, X_LABEL);
+    canvas.text(
+        (left + 0.5 * area.width(), bottom + 32.0 + turned.unwrap_or(0.0)),
+        &x_label,
+        X_LABEL,
+    );
     let y_label = Y_LABEL.fit(&chart.y.label, area.height() + 2.0 * LINE);
     canvas.text((page.left + 6.0, top + 0.5 * area.height()), &y_label, Y_LABEL);
     for (index, note) in notes.iter().enumerate() {
@@ -94,7 +99,14 @@ fn extents(chart: &Chart) -> [Option<(f64, f64)>; 2] {
     extents
 }
 
-fn draw_ticks(canvas: &mut Canvas, frame: &Frame, y_ticks: &[(f64, String)]) {
+/// The height for names along the x axis, if they would not fit side by side.
+fn room_for_turned_names(chart: &Chart, page: Area) -> Option<f64> {
+    let names = chart.x.names();
+    let widest = names.iter().map(|name| X_TICK.width(name)).fold(0.0, f64::max);
+    (widest * names.len() as f64 > 0.8 * page.width()).then(|| widest.min(0.25 * page.height()))
+}
+
+fn draw_ticks(canvas: &mut Canvas, frame: &Frame, y_ticks: &[(f64, String)], turned: Option<f64>) {
     let Area { left, top, right, bottom } = frame.area;
     let (grid, tick) = (Stroke::solid(GRID, 1.0), Stroke::solid(GREY, 1.0));
     for (value, label) in y_ticks {
@@ -104,7 +116,7 @@ fn draw_ticks(canvas: &mut Canvas, frame: &Frame, y_ticks: &[(f64, String)]) {
         canvas.text((left - 7.0, y), label, Y_TICK);
     }
 
-    // Long labels need fewer ticks, and names that are still too long are cut short.
+    // Long labels need fewer ticks.
     let width = frame.area.width();
     let spacing = (widest(&frame.x.ticks((width / 55.0) as usize), X_TICK) + LINE).max(55.0);
     let x_ticks = frame.x.ticks((width / spacing) as usize);
@@ -113,6 +125,11 @@ fn draw_ticks(canvas: &mut Canvas, frame: &Frame, y_ticks: &[(f64, String)]) {
         let x = frame.across(*value);
         canvas.line(&[(x, top), (x, bottom)], grid);
         canvas.line(&[(x, bottom), (x, bottom + 4.0)], tick);
+        if let Some(height) = turned {
+            let font = Font { upright: false, size: room.clamp(6.0, Y_TICK.size), ..Y_TICK };
+            canvas.text((x, bottom + 7.0), &font.fit(label, height), font);
+            continue;
+        }
         let label = X_TICK.fit(label, room);
         let furthest = right + MARGIN + 6.0 - 0.5 * X_TICK.width(&label);
         canvas.text((x.min(furthest), bottom + 13.0), &label, X_TICK);
