@@ -24,9 +24,16 @@ pub struct Input {
     pub(super) kind: ColumnType,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) levels: Vec<String>,
+    /// Its levels were made from numbers, so `9.0` is the level `9`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) by_value: bool,
 }
 
 impl Input {
+    pub(super) fn new(name: &str, kind: ColumnType) -> Self {
+        Self { name: name.into(), kind, levels: Vec::new(), by_value: false }
+    }
+
     /// The column's name in the training table.
     pub fn name(&self) -> &str {
         &self.name
@@ -47,11 +54,19 @@ impl Input {
         let column = table.column_at(position);
         if self.kind == ColumnType::Categorical {
             let factor = column.to_factor();
-            let keys = factor.levels.iter().map(|level| text_key(level)).collect();
+            let keys = factor.levels.iter().map(|level| self.key(level, factor.decimal)).collect();
             return Ok(Bound::Text { factor, keys });
         }
         let values = column.to_values(self.kind == ColumnType::Boolean);
         Ok(Bound::Values(values.map_err(|row| table.wrong_type(position, row, self.kind))?))
+    }
+
+    fn key(&self, text: &str, mark: DecimalMark) -> f64 {
+        match self.by_value.then(|| cell::number(text, mark)).flatten() {
+            Some(value) if value.is_nan() => value,
+            Some(value) => text_key(&cell::label(value)),
+            None => text_key(text),
+        }
     }
 
     /// One field of a record, converted as a cell of a table would be.
@@ -61,7 +76,7 @@ impl Input {
         let read = match (self.kind, value) {
             (_, Value::Missing) => Some(f64::NAN),
             (_, Value::Number(number)) if number.is_nan() => Some(number),
-            (Categorical, Value::Text(text)) => Some(text_key(text)),
+            (Categorical, Value::Text(text)) => Some(self.key(text, DecimalMark::Point)),
             (Categorical, other) => Some(text_key(&other.to_string())),
             (Numeric, Value::Number(number)) => Some(number),
             (Numeric, Value::Text(text)) => cell::number(text, DecimalMark::Point),

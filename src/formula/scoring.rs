@@ -12,8 +12,7 @@ impl Encoding {
         use super::variable::{Shape, Variable};
 
         let names = columns.iter().map(String::as_str).chain(has_offset.then_some("(offset)"));
-        let kind = crate::ColumnType::Numeric;
-        let input = |name: &str| super::Input { name: name.into(), kind, levels: Vec::new() };
+        let input = |name: &str| super::Input::new(name, crate::ColumnType::Numeric);
         let variable = |label: &str, step| Variable {
             label: label.into(),
             program: Program(vec![step]),

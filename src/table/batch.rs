@@ -126,8 +126,17 @@ impl Recoding {
 
 impl Census {
     fn without_rows(&self) -> Factor {
-        let Self { declared, ordered, named_reference, decimal, .. } = *self;
+        let Self { declared, ordered, named_reference, of_numbers, decimal, .. } = *self;
         let (levels, lumped) = (self.labels().cloned().collect(), self.lumped.clone());
-        Factor { levels, declared, ordered, named_reference, lumped, decimal, ..Factor::default() }
+        Factor {
+            levels,
+            declared,
+            ordered,
+            named_reference,
+            of_numbers,
+            lumped,
+            decimal,
+            ..Factor::default()
+        }
     }
 }

@@ -18,6 +18,7 @@ pub(crate) struct Census {
     pub declared: bool,
     pub ordered: bool,
     pub named_reference: bool,
+    pub of_numbers: bool,
     pub lumped: Vec<(String, String)>,
     pub decimal: DecimalMark,
     /// Batches had different levels, so those here are not yet in order.
@@ -62,9 +63,18 @@ impl Factor {
             first_row: first.map(&row_number),
         };
         let levels = self.levels.iter().zip(self.counts()).zip(firsts).map(entry).collect();
-        let Self { declared, ordered, named_reference, decimal, .. } = *self;
+        let Self { declared, ordered, named_reference, of_numbers, decimal, .. } = *self;
         let lumped = self.lumped.clone();
-        Census { levels, declared, ordered, named_reference, lumped, decimal, ..Census::default() }
+        Census {
+            levels,
+            declared,
+            ordered,
+            named_reference,
+            of_numbers,
+            lumped,
+            decimal,
+            ..Census::default()
+        }
     }
 }
 
@@ -84,6 +94,7 @@ impl Census {
             self.check_alike(&other, is_mixed)?;
             self.is_mixed |= is_mixed || other.is_mixed;
             self.declared &= other.declared;
+            self.of_numbers &= other.of_numbers;
             self.add(other.levels);
         }
         self.keep_small()

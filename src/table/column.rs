@@ -89,7 +89,7 @@ impl Column {
         }
     }
 
-    pub(super) fn from_values(values: Vec<f64>, boolean: bool) -> Self {
+    pub(crate) fn from_values(values: Vec<f64>, boolean: bool) -> Self {
         Self(Cells::Values { values, boolean, typed: None })
     }
 
@@ -102,7 +102,7 @@ impl Column {
         Self(Cells::Values { values, boolean: false, typed })
     }
 
-    pub(super) fn declared(factor: Factor) -> Self {
+    pub(crate) fn declared(factor: Factor) -> Self {
         Self(Cells::Text(Factor { declared: true, untyped: false, ..factor }))
     }
 
@@ -139,7 +139,9 @@ impl Column {
             Cells::Values { values, boolean: true, .. } => {
                 Cow::Owned(Factor::from_numbers(values, |bit| Value::from(bit != 0.0).to_string()))
             }
-            Cells::Values { values, .. } => Cow::Owned(Factor::from_numbers(values, cell::label)),
+            Cells::Values { values, .. } => {
+                Cow::Owned(Factor { of_numbers: true, ..Factor::from_numbers(values, cell::label) })
+            }
         }
     }
 

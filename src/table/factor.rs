@@ -18,6 +18,8 @@ pub(crate) struct Factor {
     pub ordered: bool,
     /// The first level was chosen by name, so no other may take its place.
     pub named_reference: bool,
+    /// The levels were made from values, so their spelling means nothing.
+    pub of_numbers: bool,
     /// These are one batch of a file's cells, whose type depends on the other batches too.
     #[cfg_attr(not(feature = "csv"), allow(dead_code))]
     pub untyped: bool,

@@ -64,8 +64,9 @@ fn put_texts<'a>(texts: impl Iterator<Item = &'a String> + Clone, bytes: &mut Ve
 
 impl Factor {
     fn pack(&self, rows: Range<usize>, bytes: &mut Vec<u8>) {
-        let Self { declared, ordered, named_reference, untyped, decimal, .. } = *self;
-        let flags = [declared, ordered, named_reference, untyped, decimal == DecimalMark::Comma];
+        let Self { declared, ordered, named_reference, of_numbers, untyped, .. } = *self;
+        let comma = self.decimal == DecimalMark::Comma;
+        let flags = [declared, ordered, named_reference, of_numbers, untyped, comma];
         bytes.extend(flags.map(u8::from));
         put_texts(self.lumped.iter().flat_map(|(former, lump)| [former, lump]), bytes);
 
@@ -131,7 +132,7 @@ impl<'a> Reader<'a> {
     }
 
     fn factor(&mut self, rows: usize) -> Factor {
-        let [declared, ordered, named_reference, untyped, comma] =
+        let [declared, ordered, named_reference, of_numbers, untyped, comma] =
             self.array().map(|flag| flag == 1);
         let decimal = if comma { DecimalMark::Comma } else { DecimalMark::Point };
         let lumped =
@@ -143,6 +144,16 @@ impl<'a> Reader<'a> {
             [2] => self.cells(rows, |cell| code(u16::from_le_bytes(cell).into())),
             _ => self.cells(rows, |cell| code(u32::from_le_bytes(cell))),
         };
-        Factor { codes, levels, declared, ordered, named_reference, untyped, lumped, decimal }
+        Factor {
+            codes,
+            levels,
+            declared,
+            ordered,
+            named_reference,
+            of_numbers,
+            untyped,
+            lumped,
+            decimal,
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! Building and changing tables.
 
+use glmfit::formula::Gap;
 use glmfit::{Column, ColumnType, Formula, Table};
 
 use crate::{assert_refused, cells, column_names, csv, numbers};
@@ -100,4 +101,22 @@ fn a_table_displays_its_first_rows() {
     let lines = ["         x         site", "   numeric  categorical", "2      2.5           NA"];
     assert_eq!(table.to_string(), lines.join("\n") + "\n1 row, 2 columns\n");
     assert_eq!(Table::new().with("x", [0; 99]).unwrap().to_string().lines().count(), 13);
+}
+
+#[test]
+fn levels_made_from_numbers_match_new_data_by_value() {
+    let mut table = csv("y,k\n1,9.0\n2,9.0\n3,2.5\n4,2.5\n5,7.0\n");
+    table.lump_rare("k", 2.0, None).unwrap();
+    table.set_reference("k", "9").unwrap();
+    let frame = Formula::new("y ~ k").frame(&table).unwrap();
+    let new =
+        frame.encoding().csv_options().read(&b"k;z\n9,0;1\n2,50;1\n7;1\nNaN;1\n"[..]).unwrap();
+    let encoded = frame.encoding().encode(&new).unwrap();
+    assert_eq!(encoded.design.to_dense().as_slice().unwrap(), [0.0, 0.0, 1.0, 0.0, 0.0, 1.0]);
+    assert!(matches!(encoded.gaps[..], [(3, Gap::Missing { .. })]));
+    assert_eq!(frame.encoding().encode_record(&["9.0".into()], |_, _| {}).unwrap(), Ok(0.0));
+
+    let text = Table::new().with("y", [1, 2]).unwrap().with("k", ["1.1", "1.2"]).unwrap();
+    let frame = Formula::new("y ~ k").frame(&text).unwrap();
+    assert!(frame.encoding().encode_record(&["1.10".into()], |_, _| {}).unwrap().is_err());
 }

@@ -238,8 +238,7 @@ impl<'a> Compiler<'a> {
     fn slot(&mut self, position: usize, kind: ColumnType) -> usize {
         let slot = *self.slots.entry((position, kind)).or_insert(self.inputs.len());
         if slot == self.inputs.len() {
-            let name = self.schema.names()[position].clone();
-            self.inputs.push(Input { name, kind, levels: Vec::new() });
+            self.inputs.push(Input::new(&self.schema.names()[position], kind));
         }
         slot
     }

@@ -126,6 +126,7 @@ impl Formula {
             choose_event(&mut encoding.response, event)?;
         }
         encoding.list_input_levels(inquiry)?;
+        encoding.mark_levels_of_numbers(inquiry)?;
         encoding.lay_out()?;
         Ok(encoding)
     }
@@ -199,6 +200,17 @@ impl Encoding {
         {
             let (column, level) = (input.name.clone(), level.clone());
             return Err(TableError::UnusedReference { column, level }.into());
+        }
+        Ok(())
+    }
+
+    fn mark_levels_of_numbers(&mut self, inquiry: &Inquiry<'_>) -> Result<()> {
+        let variables = self.predictors().chain([&self.response.value]);
+        let read: BTreeSet<usize> = variables.flat_map(|of| of.program.inputs()).collect();
+        for at in read {
+            let input = &mut self.inputs[at];
+            input.by_value =
+                input.kind == ColumnType::Categorical && inquiry.census(&input.name)?.of_numbers;
         }
         Ok(())
     }
