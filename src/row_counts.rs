@@ -18,6 +18,10 @@ pub struct RowCounts {
     pub weightless: usize,
     /// Each variable that has gaps, with their number. One row may count under several.
     pub missing: Vec<(String, usize)>,
+    /// Likewise for values that are present, but that the formula leaves out: those outside the
+    /// breaks of `cut` or the levels of `factor`, or that `ifelse` makes `NA`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub omitted: Vec<(String, usize)>,
 }
 
 impl RowCounts {
@@ -26,11 +30,18 @@ impl RowCounts {
         self.total += other.total;
         self.used += other.used;
         self.weightless += other.weightless;
-        for (variable, count) in other.missing {
-            match self.missing.iter_mut().find(|(known, _)| *known == variable) {
-                Some((_, total)) => *total += count,
-                None => self.missing.push((variable, count)),
-            }
+        add_by_variable(&mut self.missing, other.missing);
+        add_by_variable(&mut self.omitted, other.omitted);
+    }
+}
+
+fn add_by_variable(totals: &mut Vec<(String, usize)>, more: Vec<(String, usize)>) {
+    let mut places: foldhash::HashMap<String, usize> =
+        totals.iter().map(|(variable, _)| variable.clone()).zip(0..).collect();
+    for (variable, count) in more {
+        match places.remove(&variable) {
+            Some(place) => totals[place].1 += count,
+            None => totals.push((variable, count)),
         }
     }
 }
@@ -38,13 +49,13 @@ impl RowCounts {
 impl fmt::Display for RowCounts {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} of {} rows used", self.used, self.total)?;
-        for (at, (variable, count)) in self.missing.iter().enumerate() {
-            write!(
-                f,
-                "{} {count} in {}",
-                if at == 0 { "; missing:" } else { "," },
-                printable(variable)
-            )?;
+        for (heading, list) in
+            [("; missing:", &self.missing), ("; left out by the formula:", &self.omitted)]
+        {
+            for (at, (variable, count)) in list.iter().enumerate() {
+                let lead = if at == 0 { heading } else { "," };
+                write!(f, "{lead} {count} in {}", printable(variable))?;
+            }
         }
         if self.weightless > 0 { write!(f, "; {} of zero weight", self.weightless) } else { Ok(()) }
     }

@@ -85,11 +85,11 @@ pub enum FormulaError {
 
     /// New data have a level that the model never saw.
     #[error(
-        "row {row} has level {} of {}, which the model has not seen",
+        "row {row} has level {} of {}, which the model has not seen; it knows {known}",
         quoted(level),
         quoted(variable)
     )]
-    UnseenLevel { variable: String, level: String, row: usize },
+    UnseenLevel { variable: String, level: String, row: usize, known: String },
 
     /// The response does not suit the model.
     #[error("the response {} {reason}", quoted(response))]

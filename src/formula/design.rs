@@ -30,13 +30,6 @@ pub struct Encoded<'t> {
 }
 
 impl Encoded<'_> {
-    /// Fails at the first row of `table` whose gap is more than a missing value.
-    pub fn check(&self, table: &Table) -> Result<()> {
-        let mut errors =
-            self.gaps.iter().filter_map(|(row, gap)| gap.error(table.row_number(*row)));
-        errors.next().map_or(Ok(()), Err)
-    }
-
     /// Spreads one result for each row of the design over the rows of the table.
     pub(crate) fn scatter<T: Clone>(
         &self,

@@ -49,9 +49,10 @@ impl Encoding {
     /// part of the same data. A level that the encoding lacks is an error.
     pub fn frame<'t>(self: &Arc<Self>, table: &'t Table) -> Result<Frame<'t>> {
         let columns = Columns::bind(&self.inputs, table)?;
-        let mut selection = Selection::new(self, &columns);
-        if let Some(Flaw { gap, first_row, rows }) = selection.flaws.drain(..).flatten().next() {
-            return Err(gap.into_error(first_row, rows));
+        let selection = Selection::new(self, &columns);
+        let refusal = |flaw: &Flaw| self.refusal(&flaw.gap, flaw.first_row, flaw.rows);
+        if let Some(error) = selection.flaws.iter().flatten().find_map(refusal) {
+            return Err(error);
         }
         Frame::new(Arc::clone(self), table, selection)
     }
@@ -65,10 +66,18 @@ impl<'t> Selection<'t> {
         let mut counts = RowCounts { total, ..RowCounts::default() };
         let (mut keep, mut counted) = (vec![true; total], HashSet::default());
         for (variable, faults) in variables.iter().zip(&faults) {
-            let missing = |&&(_, fault): &&(usize, Fault)| fault == Fault::Missing;
-            let count = faults.iter().filter(missing).map(|&(row, _)| keep[row] = false).count();
-            if count > 0 && counted.insert(&variable.label) {
-                counts.missing.push((variable.label.clone(), count));
+            let (mut missing, mut omitted) = (0, 0);
+            let may_omit = variable.program.makes_missing();
+            for &(row, _) in faults.iter().filter(|(_, fault)| *fault == Fault::Missing) {
+                keep[row] = false;
+                let is_present = |input: usize| !columns.bound[input].get(row).is_nan();
+                let is_omitted = may_omit && variable.program.inputs().all(is_present);
+                *if is_omitted { &mut omitted } else { &mut missing } += 1;
+            }
+            if counted.insert(&variable.label) {
+                let entry = |count: usize| (count > 0).then(|| (variable.label.clone(), count));
+                counts.missing.extend(entry(missing));
+                counts.omitted.extend(entry(omitted));
             }
         }
         let predictors = encoding.predictors().count();

@@ -2,10 +2,12 @@
 
 use std::fmt;
 
-use super::FormulaError;
+use super::levels::Levels;
 use super::variable::{Fault, Variable};
-use crate::error::Error;
-use crate::text::quoted;
+use super::{Encoded, Encoding, FormulaError};
+use crate::error::{Error, Result};
+use crate::table::Table;
+use crate::text::{list, quoted};
 
 /// Why a row or a record of new data has no prediction.
 #[derive(Clone, Debug, PartialEq)]
@@ -20,26 +22,33 @@ pub enum Gap {
     UnseenLevel { variable: String, level: String },
 }
 
-impl Gap {
-    /// The error for this gap in the row of that number; `None` for a missing value, which is not one.
-    pub(crate) fn error(&self, row: usize) -> Option<Error> {
-        (!matches!(self, Self::Missing { .. })).then(|| self.clone().into_error(row, 1))
-    }
-
-    pub(super) fn into_error(self, row: usize, count: usize) -> Error {
-        Error::from(match self {
-            Self::Missing { variable } => {
-                FormulaError::NotFinite { variable, count, row, value: f64::NAN }
-            }
-            Self::NotFinite { variable, value } => {
+impl Encoding {
+    /// The error for a gap in the row of that number, and in `count` rows in all. A missing value is
+    /// not one.
+    pub(crate) fn refusal(&self, gap: &Gap, row: usize, count: usize) -> Option<Error> {
+        let error = match gap.clone() {
+            Gap::Missing { .. } => return None,
+            Gap::NotFinite { variable, value } => {
                 FormulaError::NotFinite { variable, count, row, value }
             }
-            Self::UnseenLevel { variable, level } => {
-                FormulaError::UnseenLevel { variable, level, row }
+            Gap::UnseenLevel { variable, level } => {
+                let named = self.all_variables().filter(|other| other.label == variable);
+                let known = named.filter_map(Variable::levels).next().map(Levels::labels);
+                let known = list(known.unwrap_or_default());
+                FormulaError::UnseenLevel { variable, level, row, known }
             }
-        })
+        };
+        Some(error.into())
     }
 
+    /// Fails at the first row of `table` whose gap is more than a missing value.
+    pub(crate) fn check_gaps(&self, encoded: &Encoded<'_>, table: &Table) -> Result<()> {
+        let refusal = |(row, gap): &(usize, Gap)| self.refusal(gap, table.row_number(*row), 1);
+        encoded.gaps.iter().find_map(refusal).map_or(Ok(()), Err)
+    }
+}
+
+impl Gap {
     /// `cell` spells an input. An unseen level is named by the cells that it came from.
     pub(super) fn new(
         variable: &Variable,

@@ -13,11 +13,11 @@ impl FormulaError {
         Self::Invalid { reason: reason.into(), place: Place::new(text, span) }.into()
     }
 
-    /// The same error, for text that is a condition and not a formula.
-    pub(super) fn in_condition(mut error: Error) -> Error {
+    /// The same error, for text that is some other `subject` than a formula.
+    pub(super) fn about(subject: &'static str, mut error: Error) -> Error {
         if let Error::Formula(Self::Syntax { place, .. } | Self::Invalid { place, .. }) = &mut error
         {
-            place.subject = "condition";
+            place.subject = subject;
         }
         error
     }

@@ -10,6 +10,7 @@
 mod basis;
 mod codes;
 mod compile;
+mod compute;
 mod design;
 mod encoding;
 mod frame;

@@ -30,7 +30,7 @@ impl FromStr for Condition {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let expression = parser::expression(text).map_err(FormulaError::in_condition)?;
+        let expression = parser::expression(text).map_err(in_condition)?;
         Ok(Self { text: text.into(), expression })
     }
 }
@@ -70,9 +70,13 @@ impl Condition {
             Type::Boolean => Ok(typed),
             _ => Err(compiler.invalid(&self.expression, "a condition must be true or false")),
         });
-        let program = typed.map_err(FormulaError::in_condition)?.program;
+        let program = typed.map_err(in_condition)?.program;
         Ok(Sieve { inputs: compiler.inputs, program })
     }
+}
+
+fn in_condition(error: Error) -> Error {
+    FormulaError::about("condition", error)
 }
 
 /// A condition that has learnt what it needs from the data.

@@ -75,7 +75,7 @@ impl Model {
         table: &Table,
         predict: impl FnOnce(Design<'_>, Option<Array1<f64>>) -> Result<Array1<f64>>,
     ) -> Result<Array1<f64>> {
-        encoded.check(table)?;
+        self.encoding.check_gaps(&encoded, table)?;
         let design = std::mem::replace(&mut encoded.design, Design::with_shape(0, 0));
         let means = predict(design, encoded.offset.take())
             .map_err(|error| in_table(error, &self.encoding, table, &encoded.rows))?;
@@ -93,7 +93,7 @@ pub(crate) fn predict_table(
     let encode = if options.rate { Encoding::encode_without_offset } else { Encoding::encode };
     let encoded = encode(encoding, table)?;
     if !options.empty_on_error {
-        encoded.check(table)?;
+        encoding.check_gaps(&encoded, table)?;
     }
     let offset = encoded.offset.as_ref().map(Values::from);
     let mut predictions = predict_rows(scorer, &encoded.design, offset.as_ref(), options)
@@ -139,7 +139,7 @@ pub(crate) fn predict_fields<'v>(
         Err(gap) => {
             let probabilities = vec![f64::NAN; scorer.classes().map_or(0, <[_]>::len)];
             let empty = Score { mean: f64::NAN, probabilities, status: Status::MissingInput };
-            return gap.error(1).map_or(Ok(empty), Err);
+            return encoding.refusal(&gap, 1, 1).map_or(Ok(empty), Err);
         }
     };
     if len > ON_STACK {

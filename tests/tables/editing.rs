@@ -74,7 +74,8 @@ fn lumped_levels_are_lumped_in_new_data_too() {
     let new = csv("region\nd\nb\nz\n");
     let encoded = frame.encoding().encode(&new).unwrap();
     assert_eq!(encoded.design.to_dense().as_slice().unwrap(), [1.0, 0.0]);
-    assert_refused(encoded.check(&new), &["row 3", "`z`"]);
+    let new = new.with("y", [1, 2, 3]).unwrap();
+    assert_refused(frame.encoding().frame(&new), &["row 3", "`z`", "it knows `b`, `Other`"]);
 }
 
 #[test]
@@ -119,4 +120,28 @@ fn levels_made_from_numbers_match_new_data_by_value() {
     let text = Table::new().with("y", [1, 2]).unwrap().with("k", ["1.1", "1.2"]).unwrap();
     let frame = Formula::new("y ~ k").frame(&text).unwrap();
     assert!(frame.encoding().encode_record(&["1.10".into()], |_, _| {}).unwrap().is_err());
+}
+
+#[test]
+fn a_column_can_be_computed_from_the_others() {
+    let computed = |text| {
+        let column = policies().compute(text).unwrap();
+        column.iter().map(|cell| cell.to_string()).collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(computed("5 * years + y"), "6 7 48 9 10 NA");
+    assert_eq!(computed("years > 1"), "FALSE FALSE TRUE FALSE FALSE NA");
+    assert_eq!(computed("cut(y, c(1, 3, 9), labels = c('lo', 'hi'))"), "NA lo lo hi hi hi");
+    assert_refused(policies().compute("log(3 - y)"), &["4 rows, first in row 3"]);
+    assert_refused(policies().compute("poly(y, 2)"), &["in the expression", "several columns"]);
+}
+
+#[test]
+fn values_outside_the_breaks_are_counted_apart_from_gaps() {
+    let table = policies();
+    let frame = Formula::new("y ~ cut(years, c(0, 5)) == '(0,5]'").frame(&table).unwrap();
+    let name = &frame.encoding().terms()[0].label();
+    assert_eq!(
+        frame.row_counts().to_string(),
+        format!("4 of 6 rows used; missing: 1 in {name}; left out by the formula: 1 in {name}")
+    );
 }

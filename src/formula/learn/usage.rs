@@ -98,7 +98,9 @@ impl Usage {
         for (place, variable) in encoding.all_variables().enumerate() {
             places.entry(&variable.label).or_insert(place);
         }
-        counts.missing.sort_by_cached_key(|(label, _)| places.get(label).copied());
+        for list in [&mut counts.missing, &mut counts.omitted] {
+            list.sort_by_cached_key(|(label, _)| places.get(label).copied());
+        }
         counts
     }
 }
@@ -134,8 +136,10 @@ impl Formula {
 
 impl Used {
     fn check(&self, label: &str) -> Result<(), Error> {
-        if let Some((row, Real(value), rows)) = self.not_finite {
-            return Err(Gap::NotFinite { variable: label.into(), value }.into_error(row, rows));
+        if let Some((row, Real(value), count)) = self.not_finite {
+            return Err(
+                FormulaError::NotFinite { variable: label.into(), count, row, value }.into()
+            );
         }
         let too_many = || TableError::TooManyLevels { column: label.into(), limit: MAX_LEVELS };
         if self.is_partial { Err(too_many().into()) } else { Ok(()) }
