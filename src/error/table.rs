@@ -51,6 +51,10 @@ pub enum TableError {
     #[error("row {row} does not end, or is over {limit} MiB long; look for an unclosed quote")]
     UnendingRow { row: usize, limit: usize },
 
+    /// A quote that was not meant to open a cell has joined several rows.
+    #[error("row {row} opens a quote that closes only inside a later line; look for a stray quote")]
+    StrayQuote { row: usize },
+
     /// The last row sums the others.
     #[error(
         "row {row} looks like a total of the rows above it; delete it, unless it is an observation"
@@ -92,8 +96,8 @@ pub enum TableError {
 
     /// Two levels may be one.
     #[error(
-        "column {name} has {} and, in row {row}, {}, which differ only in case, a final stop or \
-         the form of a letter; spell them alike, or write factor() around {name} to keep them apart",
+        "column {name} has {} and, in row {row}, {}, which differ only in case, spacing, a final \
+         stop or the form of a letter; spell them alike, or write factor() around {name} to keep them apart",
         quoted(first), quoted(second), name = quoted(column)
     )]
     SimilarLevels { column: String, row: usize, first: String, second: String },

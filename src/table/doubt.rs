@@ -98,9 +98,10 @@ impl Entry {
     }
 }
 
-/// A label without its case, a final full stop, or Unicode's choices of width and ligature.
+/// A label without its case, spare spaces, a final full stop, or Unicode's choices of width and ligature.
 fn folded(label: &str) -> String {
-    label.nfkc().collect::<String>().trim_end_matches('.').to_lowercase()
+    let plain = label.nfkc().collect::<String>().to_lowercase();
+    plain.trim_end_matches('.').split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// A number with grouped digits, a currency, a percent sign or an accountant's minus.

@@ -114,6 +114,9 @@ fn doubtful_text_needs_an_explicit_factor() {
         assert_refused(Formula::new("y ~ g").frame(&table), &["row 4", twin]);
     }
 
+    let spaced = csv("y,g\n1,New York\n2,Rome\n3,New  York\n");
+    assert_refused(Formula::new("y ~ g").frame(&spaced), &["row 3", "spacing"]);
+
     let people = |count| {
         csv(&(0..count).fold("y,id\n".into(), |text: String, at| text + &format!("{at},p{at}\n")))
     };
@@ -128,6 +131,7 @@ fn broken_files_are_refused() {
     assert_refused(read(b"a,b\n1,2\n3\n5,6\n7,8\n"), &["row 2", "1 cell,"]);
     assert_refused(read(b"a,b\n1,2,9\n3,4\n5,6\n7,8\n9,1\n2,3\n"), &["row 1", "3 cells"]);
     assert_refused(read(b"a,b\n1,2\n3,\"x\n5,6\n"), &["row 2", "unclosed quote"]);
+    assert_refused(read(b"a,b\n1,u\n2,\"x\n3,v\n4,\"y\n5,w\n"), &["row 2", "stray quote"]);
     assert_refused(read(b"g,n\na,2\nb,3\nc,4\nTotal,9\n"), &["row 4", "total"]);
     assert_refused(read(b"id,g,n\n1,a,2\n2,b,3\n3, Totals: ,5\n"), &["row 3", "total"]);
     assert_refused(read(b" \n"), &["empty"]);
@@ -308,13 +312,15 @@ fn a_file_of_hundreds_or_thousands_of_columns() {
         let mut text = line(&|j| format!("\"x{j}\""));
         text.extend((0..rows).map(|i| line(&|j| ((i * columns + j + 1) as f64).sin().to_string())));
         let table = read(text.as_bytes()).unwrap();
-        assert_eq!((table.nrows(), table.names().len()), (rows, columns));
+        assert_eq!((table.nrows(), table.ncols()), (rows, columns));
+        let table = csv(&format!("Expression, second run\n\n{text} \n"));
+        assert_eq!((table.nrows(), table.ncols()), (rows, columns));
     }
 }
 
 #[test]
-fn padding_with_nul_makes_no_new_level() {
-    let table = read(b"y,site\n1,north\n2,north\0\0\n3,south\n").unwrap();
+fn invisible_padding_makes_no_new_level() {
+    let table = csv("site,y\nnorth,1\nnorth\0\0,2\nsouth,3\n\u{feff}south\u{200b},4\n");
     assert_eq!(table.column("site").unwrap().levels().unwrap(), ["north", "south"]);
 }
 
@@ -336,4 +342,11 @@ fn an_accent_is_the_same_within_its_letter_or_after_it() {
     assert_eq!(frame.encoding().column_names(), ["régionbar"]);
     let offset = frame.encoding().encode_record(&["cafe\u{301}".into()], |_, _| {});
     assert_eq!(offset.unwrap(), Ok(0.0));
+}
+
+#[test]
+fn grouped_digits_are_in_doubt_below_the_first_rows_too() {
+    let ending = |rows: &str| format!("y;x\n{}{rows}", "1,5;12\n".repeat(1500));
+    assert_refused(read(ending("2;1.234\n").as_bytes()), &["row 1501", "1.234", "decimal mark"]);
+    assert_eq!(numbers(&csv(&ending("2;1.234\n3;2.5\n")), "x")[1500..], [1.234, 2.5]);
 }

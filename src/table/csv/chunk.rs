@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::grid::Grid;
+use super::decimal;
+use super::grid::{Grid, Spoilt};
 use super::plan::{Plan, PlannedColumn};
 use super::records::text;
 use super::totals::{LABEL_CELLS, is_total_label};
@@ -13,10 +14,12 @@ use crate::simd::vectorised;
 use crate::table::{ColumnType, DecimalMark, MISSING, cell};
 
 pub(super) enum Part {
-    /// `stray` is the first cell, with its row, that cannot be kept as a number.
+    /// `stray` is the first cell, with its row, that cannot be kept as a number, and `in_doubt` the
+    /// first that may be grouped digits.
     Numbers {
         values: Vec<f64>,
         stray: Option<(usize, String)>,
+        in_doubt: Option<(usize, String)>,
         styles: Styles,
     },
     Text {
@@ -59,6 +62,10 @@ impl Styles {
         (self.places, self.padded) = (self.places | other.places, self.padded | other.padded);
     }
 
+    pub fn has_fractions(self) -> bool {
+        self.places > 1
+    }
+
     /// Whether a number with a last zero could also be there with fewer places.
     pub fn allows_twins(self) -> bool {
         self.padded != 0 && self.places.trailing_zeros() < self.padded.ilog2()
@@ -99,8 +106,8 @@ impl Spellings {
 pub(super) struct Chunk {
     pub rows: usize,
     pub parts: Vec<Part>,
-    /// The number of cells in the row that stopped the parsing.
-    pub ragged: Option<usize>,
+    /// Why the next row stopped the parsing.
+    pub spoilt: Option<Spoilt>,
     /// Where the last row starts, if the text ends inside it.
     pub unfinished: Option<usize>,
     /// Whether the last row is labelled as a total.
@@ -124,7 +131,7 @@ impl Plan {
         Chunk {
             rows: grid.rows,
             parts: self.columns.iter().map(part).collect(),
-            ragged: grid.ragged,
+            spoilt: grid.spoilt,
             unfinished: grid.unfinished,
             ends_with_total_label: grid.rows.checked_sub(1).is_some_and(is_total),
         }
@@ -151,7 +158,10 @@ impl Plan {
                 break;
             }
         }
-        Part::Numbers { values, stray, styles }
+        let cell = |row| text(&grid.cell(grid.place(row, column.cell))).into_owned();
+        let in_doubt = (column.may_group && stray.is_none() && styles.has_fractions())
+            .then(|| decimal::first_in_doubt((0..grid.rows).map(cell)));
+        Part::Numbers { values, stray, in_doubt: in_doubt.flatten(), styles }
     }
 
     #[inline(never)]
@@ -162,7 +172,7 @@ impl Plan {
         }
         let keep_spelling = column.declared.is_none() && cell::is_code(cell.as_bytes());
         let value = cell::number(&cell, column.decimal).filter(|_| !keep_spelling)?;
-        if column.styles.is_some() && value.is_finite() {
+        if (column.styles.is_some() || column.may_group) && value.is_finite() {
             styles.add_spelling(&cell, column.decimal);
         }
         Some(if self.missing.has_number(value) { f64::NAN } else { value })

@@ -2,6 +2,14 @@
 
 use crate::table::{DecimalMark, cell};
 
+/// What the first rows say of one column.
+#[derive(Clone, Copy)]
+pub(super) struct Decimal {
+    pub mark: DecimalMark,
+    /// The mark is a point for want of any sign, in a file where `1.234` would be in doubt.
+    pub may_group: bool,
+}
+
 /// How many of a column's cells are numbers with one of the marks.
 #[derive(Clone, Copy, Default)]
 struct Signs {
@@ -40,6 +48,14 @@ fn may_be_grouped(whole: &str, fraction: &str) -> bool {
     fraction.len() == 3 && matches!(digits.len(), 1..=3) && digits != "0"
 }
 
+/// The first of some numbers that has a point, with its place, if all such may be grouped digits.
+pub(super) fn first_in_doubt(cells: impl Iterator<Item = String>) -> Option<(usize, String)> {
+    let is_doubtful = |cell: &str| cell.split_once('.').map(|(a, b)| may_be_grouped(a, b));
+    let mut pointed = cells.enumerate().filter(|(_, cell)| cell.len() > 1 && cell.contains('.'));
+    let first = pointed.next().filter(|(_, cell)| is_doubtful(cell) == Some(true))?;
+    pointed.all(|(_, cell)| is_doubtful(&cell) == Some(true)).then_some(first)
+}
+
 /// The items of a list are written alike, as in `1,2`, `9,12` and `01,02`. Those of `-1,5`, `1,05`
 /// and `235,6` are not.
 fn may_be_list(first: &str, second: &str) -> bool {
@@ -52,7 +68,7 @@ fn may_be_list(first: &str, second: &str) -> bool {
 /// The file's mark is the one that more cells show clearly. Where that leaves a column's
 /// `1,234` or `1.234` in doubt, the column gets the other mark, which makes such cells strays that
 /// the user is asked about.
-pub(super) fn marks<'a, C>(columns: impl Iterator<Item = C>, delimiter: u8) -> Vec<DecimalMark>
+pub(super) fn marks<'a, C>(columns: impl Iterator<Item = C>, delimiter: u8) -> Vec<Decimal>
 where
     C: Iterator<Item = &'a String> + Clone,
 {
@@ -73,7 +89,9 @@ where
     let mark = |(point, comma): (&Signs, &Signs)| {
         let has_comma = by_commas && (commas_are_settled || comma.clear > point.clear);
         let only_doubtful_points = point.doubtful > 0 && point.clear == 0;
-        if has_comma || (only_doubtful_points && points_may_group) { Comma } else { Point }
+        let mark =
+            if has_comma || (only_doubtful_points && points_may_group) { Comma } else { Point };
+        Decimal { mark, may_group: mark == Point && points_may_group && point.clear == 0 }
     };
     points.iter().zip(&commas).map(mark).collect()
 }

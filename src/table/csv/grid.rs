@@ -23,6 +23,15 @@ pub(super) struct Dialect {
     pub empty_line: Option<u8>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Spoilt {
+    /// It has this many cells.
+    Ragged(usize),
+    /// It runs over several lines, and has a quote in the middle of a cell. The parser allows
+    /// that, but then a stray quote swallows every row up to the next one.
+    StrayQuote,
+}
+
 pub(super) struct Grid<'a> {
     pub text: Cow<'a, [u8]>,
     /// Where each cell starts, row by row, and where one more would. One byte parts any two.
@@ -32,8 +41,8 @@ pub(super) struct Grid<'a> {
     pub rows: usize,
     /// Whether some cells still have their quotes.
     has_quotes: bool,
-    /// The number of cells in the row that stopped the splitting.
-    pub ragged: Option<usize>,
+    /// Why the next row stopped the splitting.
+    pub spoilt: Option<Spoilt>,
     /// Where the last row starts, if the text ends inside it.
     pub unfinished: Option<usize>,
 }
@@ -55,7 +64,7 @@ impl<'a> Grid<'a> {
         let extra = usize::from(text.get(*starts.get(width)? as usize).is_some_and(is_break));
         let (stride, cells) = (width + extra, starts.len() - 1 + extra);
         let (text, rows) = (text.into(), cells / stride);
-        let grid = Self { text, starts, stride, rows, has_quotes, ragged: None, unfinished: None };
+        let grid = Self { text, starts, stride, rows, has_quotes, spoilt: None, unfinished: None };
         let is_full = |row: usize| {
             let next = grid.starts[row * stride + width] as usize;
             is_break(&grid.text[next - 1])
@@ -70,13 +79,19 @@ impl<'a> Grid<'a> {
         let mut records = Records::new(text, dialect.delimiter);
         records.empty_line = dialect.empty_line;
         let (mut copy, mut starts) = (Vec::with_capacity(text.len()), vec![0]);
-        let (mut rows, mut ragged) = (0, None);
+        let (mut rows, mut spoilt) = (0, None);
         while let Some(record) = records.next() {
             if record.is_blank() && !(dialect.keep_empty_rows && record.len() == dialect.width) {
                 continue;
             }
+            let is_regular =
+                || vectorised!(simd => Marks::find(simd, record.typed, dialect.delimiter));
+            if record.spans_lines() && is_regular().is_none() {
+                spoilt = Some(Spoilt::StrayQuote);
+                break;
+            }
             if record.len() != dialect.width {
-                ragged = Some(record.len());
+                spoilt = Some(Spoilt::Ragged(record.len()));
                 break;
             }
             for cell in record.cells() {
@@ -87,7 +102,7 @@ impl<'a> Grid<'a> {
             rows += 1;
         }
         let (text, unfinished) = (copy.into(), records.unfinished.then_some(records.consumed));
-        Self { text, starts, stride: dialect.width, rows, has_quotes: false, ragged, unfinished }
+        Self { text, starts, stride: dialect.width, rows, has_quotes: false, spoilt, unfinished }
     }
 
     fn is_blank(&self, row: usize, width: usize) -> bool {
@@ -208,7 +223,7 @@ mod tests {
             };
             assert_eq!(
                 (cells(&fast), None, None),
-                (cells(&slow), slow.ragged, slow.unfinished),
+                (cells(&slow), slow.spoilt, slow.unfinished),
                 "{text:?}"
             );
             regular += 1;

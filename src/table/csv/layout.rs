@@ -2,8 +2,9 @@
 
 use foldhash::HashSet;
 
+use super::CsvOptions;
+use super::decimal::{self, Decimal};
 use super::records::{Records, is_break, text};
-use super::{CsvOptions, decimal};
 use crate::table::names::folded;
 use crate::table::{DecimalMark, TableError, cell};
 
@@ -13,12 +14,14 @@ const HEADER_SEARCH_ROWS: usize = 30;
 /// How many rows the sniffer scores, and the text that it sees unless they are very long.
 const SNIFFED_ROWS: usize = 50;
 const SNIFFED_BYTES: usize = 1 << 18;
+/// The sniffer takes more columns than this for a sign of the wrong delimiter.
+const WIDE: usize = 50;
 /// How many rows suggest the decimal mark and the types.
 const SAMPLE_ROWS: usize = 1000;
 
 pub(super) struct Layout {
     pub delimiter: u8,
-    pub decimals: Vec<DecimalMark>,
+    pub decimals: Vec<Decimal>,
     pub header: Vec<String>,
     /// Where the text below the header starts.
     pub body: usize,
@@ -41,7 +44,8 @@ impl Layout {
         if first_line.contains(&0) {
             return Err(refusal("it is not UTF-8 text, nor UTF-16 with a byte-order mark"));
         }
-        let (delimiter, width) = match plain_rectangle(start, first_line, options) {
+        let shape = plain_rectangle(start, first_line, options);
+        let (delimiter, width) = match shape.or_else(|| wide_rows(start, options)) {
             Some(shape) => shape,
             None => sniff(start, first_line, options)?,
         };
@@ -53,7 +57,8 @@ impl Layout {
                 ends.push(records.consumed);
             }
         }
-        let at = header_row(&rows, width).ok_or_else(|| refusal("it has no header"))?;
+        let at = header_row(&rows, width)
+            .ok_or_else(|| refusal("no header ends within its first 1,000 rows and 4 MiB"))?;
         let at = at + usize::from(is_full_title(&rows[at..], options));
         let sample = rows.split_off(at + 1);
         let (header, body) = (rows.swap_remove(at), ends[at]);
@@ -61,7 +66,7 @@ impl Layout {
         let mut layout = Self { delimiter, decimals, header, body, line_break, sample };
         let columns = 0..layout.header.len();
         layout.decimals = match options.decimal {
-            Some(mark) => vec![mark; columns.len()],
+            Some(mark) => vec![Decimal { mark, may_group: false }; columns.len()],
             None => decimal::marks(columns.map(|column| layout.cells(column)), delimiter),
         };
         Ok(layout)
@@ -83,10 +88,26 @@ fn refusal(reason: &str) -> TableError {
 fn plain_rectangle(start: &[u8], first_line: &[u8], options: &CsvOptions) -> Option<(u8, usize)> {
     let mut offered = USUAL_DELIMITERS.into_iter().filter(|usual| first_line.contains(usual));
     let delimiter = options.delimiter.or(offered.next().filter(|_| offered.next().is_none()))?;
-    let mut records = Records::new(start, delimiter);
-    let width = records.next()?.len();
-    let mut widths = std::iter::from_fn(|| Some(records.next()?.len())).take(SNIFFED_ROWS);
+    let mut widths = widths(start, delimiter).take(SNIFFED_ROWS);
+    let width = widths.next()?;
     (width > 1 && widths.all(|other| other == width)).then_some((delimiter, width))
+}
+
+/// Likewise for the first two rows together that have one width over [`WIDE`]. In such a file a
+/// single title is enough to make the sniffer prefer no delimiter at all.
+fn wide_rows(start: &[u8], options: &CsvOptions) -> Option<(u8, usize)> {
+    let first_pair = |delimiter: u8| {
+        let widths: Vec<_> = widths(start, delimiter).take(HEADER_SEARCH_ROWS).collect();
+        let row = widths.windows(2).position(|pair| pair[0] == pair[1] && pair[0] > WIDE)?;
+        Some((row, (delimiter, widths[row])))
+    };
+    let pairs = USUAL_DELIMITERS.into_iter().filter(|_| options.delimiter.is_none());
+    pairs.filter_map(first_pair).min().map(|(_, shape)| shape)
+}
+
+fn widths(start: &[u8], delimiter: u8) -> impl Iterator<Item = usize> {
+    let mut records = Records::new(start, delimiter);
+    std::iter::from_fn(move || Some(records.next()?.len()))
 }
 
 fn sniff(start: &[u8], first_line: &[u8], options: &CsvOptions) -> Result<(u8, usize), TableError> {
@@ -108,8 +129,7 @@ fn sniff(start: &[u8], first_line: &[u8], options: &CsvOptions) -> Result<(u8, u
     })
 }
 
-/// The lines for the sniffer. It marks down a table of over 100 columns, so that a last row cut
-/// short is enough to lose it the delimiter.
+/// The lines for the sniffer, which would count a last row cut short against the delimiter.
 fn whole_lines(start: &[u8]) -> &[u8] {
     let ends = (1..=start.len()).filter(|&end| is_break(&start[end - 1]));
     let within = ends.enumerate().take_while(|&(line, end)| line < 8 || end <= SNIFFED_BYTES);

@@ -2,6 +2,7 @@
 
 use super::CsvOptions;
 use super::chunk::Styles;
+use super::decimal::Decimal;
 use super::grid::Dialect;
 use super::layout::Layout;
 use super::missing::Missing;
@@ -22,6 +23,8 @@ pub(super) struct PlannedColumn {
     pub declared: Option<ColumnType>,
     pub as_numbers: bool,
     pub decimal: DecimalMark,
+    /// No cell has yet shown that a point is its decimal mark, and it might group digits.
+    pub may_group: bool,
     /// How its numbers have been written so far, if it is watched for two spellings of one.
     pub styles: Option<Styles>,
 }
@@ -45,7 +48,7 @@ fn choose_columns(
     let (mut names, mut columns) = (Names::default(), Vec::new());
     for (cell, name) in layout.header.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
         names.push(name)?;
-        let (name, decimal) = (name.clone(), layout.decimals[cell]);
+        let (name, Decimal { mark: decimal, may_group }) = (name.clone(), layout.decimals[cell]);
         let styles = options.codes.is_none().then(Styles::default);
         columns.push(PlannedColumn {
             name,
@@ -53,6 +56,7 @@ fn choose_columns(
             declared: None,
             as_numbers: false,
             decimal,
+            may_group,
             styles,
         });
     }

@@ -41,6 +41,8 @@ pub(super) struct Records<'a> {
 pub(super) struct Record<'a> {
     bytes: &'a [u8],
     ends: &'a [usize],
+    /// The row as the text has it, up to the first byte of its line break.
+    pub typed: &'a [u8],
 }
 
 impl<'a> Records<'a> {
@@ -54,7 +56,7 @@ impl<'a> Records<'a> {
         while is_break(self.text.get(self.consumed)?) {
             self.consumed += 1;
             if self.empty_line == Some(self.text[self.consumed - 1]) {
-                return Some(Record { bytes: &[], ends: &[0] });
+                return Some(Record { bytes: &[], ends: &[0], typed: b"\n" });
             }
         }
         let (mut at, mut length, mut count) = (self.consumed, 0, 0);
@@ -65,8 +67,12 @@ impl<'a> Records<'a> {
             (at, length, count) = (at + read, length + written, count + ended);
             match state {
                 ReadRecordResult::Record => {
-                    self.consumed = at;
-                    return Some(Record { bytes: &self.unquoted, ends: &self.ends[..count] });
+                    let typed = &self.text[std::mem::replace(&mut self.consumed, at)..at];
+                    return Some(Record {
+                        bytes: &self.unquoted,
+                        ends: &self.ends[..count],
+                        typed,
+                    });
                 }
                 ReadRecordResult::OutputFull => self.unquoted.resize(2 * self.unquoted.len(), 0),
                 ReadRecordResult::OutputEndsFull => self.ends.resize(2 * self.ends.len(), 0),
@@ -88,6 +94,11 @@ impl<'a> Record<'a> {
         starts.zip(self.ends).map(move |(&start, &end)| &self.bytes[start..end])
     }
 
+    pub fn spans_lines(self) -> bool {
+        // With no branch, this is done many bytes at a time.
+        self.typed.iter().map(|byte| usize::from(is_break(byte))).sum::<usize>() > 1
+    }
+
     pub fn is_blank(self) -> bool {
         self.cells().all(is_blank)
     }
@@ -99,8 +110,8 @@ pub(super) fn text(cell: &[u8]) -> Cow<'_, str> {
     fn trim(text: &str) -> &str {
         // The parser leaves the quotes on a cell that starts with a space.
         let quoted = text.trim().strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
-        // Fixed-width exports pad with NUL.
-        let is_padding = |letter: char| letter.is_whitespace() || letter == '\0';
+        // Fixed-width exports pad with NUL, and joined files keep their byte-order marks.
+        let is_padding = |c: char| c.is_whitespace() || matches!(c, '\0' | '\u{200b}' | '\u{feff}');
         quoted.filter(|_| text.starts_with(' ')).unwrap_or(text).trim_matches(is_padding)
     }
     if let Ok(text) = str::from_utf8(cell) {

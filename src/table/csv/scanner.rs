@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::CsvOptions;
 use super::chunk::{Chunk, Part, Styles};
-use super::grid::Dialect;
+use super::grid::{Dialect, Spoilt};
 use super::layout::Layout;
 use super::plan::{Plan, PlannedColumn};
 use super::records::{is_break, unreadable};
@@ -150,7 +150,13 @@ impl<R: Read> Scanner<R> {
         let (mut first_row, mut changed) = (self.earlier_rows + self.rows + 1, false);
         for chunk in chunks {
             for (column, part) in self.plan.columns.iter_mut().zip(&chunk.parts) {
-                let Part::Numbers { stray, styles, .. } = part else { continue };
+                let Part::Numbers { stray, in_doubt, styles, .. } = part else { continue };
+                if let Some((row, cell)) = in_doubt.clone().filter(|_| column.may_group) {
+                    let (column, row) = (column.name.clone(), first_row + row);
+                    let expected = ColumnType::Numeric;
+                    return Err(TableError::StrayCell { column, row, cell, expected });
+                }
+                column.may_group &= !styles.has_fractions();
                 column.styles.iter_mut().for_each(|so_far| so_far.merge(*styles));
                 if column.styles.is_some_and(Styles::allows_twins) {
                     (column.as_numbers, changed) = (false, true);
@@ -163,10 +169,14 @@ impl<R: Read> Scanner<R> {
                 (column.as_numbers, changed) = (false, true);
             }
             first_row += chunk.rows;
-            if let Some(found) = chunk.ragged {
-                let Dialect { width: expected, delimiter, .. } = self.plan.dialect;
-                let delimiter = delimiter.into();
-                return Err(TableError::Ragged { row: first_row, found, expected, delimiter });
+            let (row, Dialect { width: expected, delimiter, .. }) = (first_row, &self.plan.dialect);
+            match chunk.spoilt {
+                Some(Spoilt::Ragged(found)) => {
+                    let (expected, delimiter) = (*expected, char::from(*delimiter));
+                    return Err(TableError::Ragged { row, found, expected, delimiter });
+                }
+                Some(Spoilt::StrayQuote) => return Err(TableError::StrayQuote { row }),
+                None => {}
             }
         }
         self.lost_spellings |= changed && self.rows > 0;
