@@ -37,6 +37,16 @@ fn the_sample_with_merged_and_omitted_levels_predicts_its_shares() {
     assert_close(&rows.means().unwrap().to_vec(), &[0.375, 0.75, f64::NAN], 1e-8);
 }
 
+/// The bands have means 1 and 2, `é` adds 10, and the level 2.5 adds 100.
+#[test]
+fn the_sample_with_no_intercept_matches_bands_text_and_numbers() {
+    let model = load("no-intercept");
+    let new = "x,g,k\n0,e\u{301},9.0\n1,new,9\n2,a,2.50\n3,a,9\n1,,9\n";
+    let new = model.encoding().csv_options().read(new.as_bytes()).unwrap();
+    let rows = model.predictions(&new, PredictOptions::new()).unwrap();
+    assert_close(&rows.means().unwrap().to_vec(), &[11.0, 1.0, 102.0, f64::NAN, f64::NAN], 1e-8);
+}
+
 #[test]
 fn the_sample_of_arrays_predicts_its_rates() {
     let score = load("arrays").predict_one(&[1.into(), 0.into()]).unwrap();
@@ -75,7 +85,7 @@ fn samples_use_every_word_of_the_encoding() {
         negate not is_missing log log2 log10 log1p exp sqrt abs floor ceiling sin cos \
         add subtract multiply divide power modulo quotient minimum maximum \
         equal unequal less at_most greater at_least and or \
-        number factor keys powers orthogonal spline";
+        by_value omitted number factor keys powers orthogonal spline";
     for word in words.split(' ') {
         assert!(all.contains(&format!("\"{word}\"")), "no sample has `{word}`");
     }
@@ -162,6 +172,7 @@ fn covariances_stops_and_warnings_keep_their_spelling() {
     for (warning, words) in [
         (json!({"kind": "poisson-limit"}), "Poisson limit"),
         (json!({"kind": "boundary"}), "edge"),
+        (json!({"kind": "separation", "columns": [], "rows": 1, "reference": "x1"}), "`x1`"),
         (json!({"kind": "stopped-early"}), "small change"),
         (json!({"kind": "vanishing-errors", "columns": ["x1"]}), "`x1`"),
     ] {
