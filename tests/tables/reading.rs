@@ -114,7 +114,7 @@ fn doubtful_text_needs_an_explicit_factor() {
         assert_refused(Formula::new("y ~ g").frame(&table), &["row 4", twin]);
     }
 
-    let spaced = csv("y,g\n1,New York\n2,Rome\n3,New  York\n");
+    let spaced = csv("y,g\n1,New York\n2,Rome\n3,New  York\n4,New York\n");
     assert_refused(Formula::new("y ~ g").frame(&spaced), &["row 3", "spacing"]);
 
     let people = |count| {
@@ -134,6 +134,7 @@ fn broken_files_are_refused() {
     assert_refused(read(b"a,b\n1,u\n2,\"x\n3,v\n4,\"y\n5,w\n"), &["row 2", "stray quote"]);
     assert_refused(read(b"g,n\na,2\nb,3\nc,4\nTotal,9\n"), &["row 4", "total"]);
     assert_refused(read(b"id,g,n\n1,a,2\n2,b,3\n3, Totals: ,5\n"), &["row 3", "total"]);
+    assert_refused(read(&b"a,".repeat(3 << 20)), &["no header", "4 MiB"]);
     assert_refused(read(b" \n"), &["empty"]);
     assert_refused(read(b"PK\x03\x04\0\0\0"), &["not UTF-8"]);
     assert_refused(Table::read_csv("no/such.csv"), &["no/such.csv"]);

@@ -39,10 +39,14 @@ impl Layout {
         if start.trim_ascii().is_empty() {
             return Err(refusal("it is empty"));
         }
-        let first_line = start.trim_ascii_start().split(is_break).next();
-        let first_line = first_line.unwrap_or_default();
+        let no_header = || refusal("no header ends within its first 1,000 rows and 4 MiB");
+        let mut lines = start.trim_ascii_start().split(is_break);
+        let first_line = lines.next().unwrap_or_default();
         if first_line.contains(&0) {
             return Err(refusal("it is not UTF-8 text, nor UTF-16 with a byte-order mark"));
+        }
+        if lines.next().is_none() {
+            return Err(no_header());
         }
         let shape = plain_rectangle(start, first_line, options);
         let (delimiter, width) = match shape.or_else(|| wide_rows(start, options)) {
@@ -57,8 +61,7 @@ impl Layout {
                 ends.push(records.consumed);
             }
         }
-        let at = header_row(&rows, width)
-            .ok_or_else(|| refusal("no header ends within its first 1,000 rows and 4 MiB"))?;
+        let at = header_row(&rows, width).ok_or_else(no_header)?;
         let at = at + usize::from(is_full_title(&rows[at..], options));
         let sample = rows.split_off(at + 1);
         let (header, body) = (rows.swap_remove(at), ends[at]);
