@@ -13,22 +13,26 @@ use crate::query;
 ///
 /// The frame is computed again for each pass, and must give the same rows each time. The fit never
 /// blocks the Tokio runtime, and dropping the future ends it.
+///
+/// # Errors
+///
+/// Whatever `fit_parts` refuses, a query that fails, or a pass whose message would be too large.
 pub async fn fit(
     builder: &GlmBuilder,
     formula: impl Into<Formula>,
     frame: DataFrame,
     errors: impl Into<StandardErrors>,
 ) -> Result<Model, Error> {
-    fit_watched(builder, formula, frame, errors, |_| {}).await
+    fit_observed(builder, formula, frame, errors, |_| {}).await
 }
 
-/// As [`fit`], calling `watch` before each pass.
-pub async fn fit_watched(
+/// As [`fit`], calling `observer` before each pass.
+pub async fn fit_observed(
     builder: &GlmBuilder,
     formula: impl Into<Formula>,
     frame: DataFrame,
     errors: impl Into<StandardErrors>,
-    mut watch: impl FnMut(&Task),
+    mut observer: impl FnMut(&Task),
 ) -> Result<Model, Error> {
     let (builder, formula, errors) = (builder.clone(), formula.into(), errors.into());
     let needed = match &errors {
@@ -41,7 +45,7 @@ pub async fn fit_watched(
     let relay = Relay { schema: query::schema(&frame, is_needed)?, passes };
     let fitting = tokio::task::spawn_blocking(move || builder.fit_parts(formula, &relay, errors));
     while let Some((task, reply)) = asked.recv().await {
-        watch(&task);
+        observer(&task);
         // Only a panic stops the fit from waiting, and that is reported below.
         _ = reply.send(query::run(&frame, &task).await?);
     }

@@ -34,7 +34,7 @@ mod query;
 pub use datafusion;
 
 pub use error::Error;
-pub use fit::{fit, fit_watched};
+pub use fit::{fit, fit_observed};
 
 use datafusion::execution::FunctionRegistry;
 

@@ -8,7 +8,7 @@ use glmfit_datafusion::datafusion::datasource::MemTable;
 use glmfit_datafusion::datafusion::prelude::{
     DataFrame, ParquetReadOptions, SessionConfig, SessionContext, col, lit, random,
 };
-use glmfit_datafusion::{Error, fit, fit_watched};
+use glmfit_datafusion::{Error, fit, fit_observed};
 
 use crate::support::{AWKWARD, assert_same, in_memory, policies, write_policies};
 
@@ -111,7 +111,7 @@ async fn rows_that_change_between_queries_are_an_error() {
         }
     };
     assert!(is_changed(
-        fit_watched(&builder, "claims ~ urban", files.unwrap(), Covariance::Model, watch).await
+        fit_observed(&builder, "claims ~ urban", files.unwrap(), Covariance::Model, watch).await
     ));
 }
 

@@ -3,18 +3,22 @@
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Output, Stdio};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use ballista::prelude::SessionConfigExt;
 use glmfit::stream::{StandardErrors, Task};
 use glmfit::{Covariance, Family, Glm, Model, Table};
 use glmfit_datafusion::cluster::{connect, session_config};
+use glmfit_datafusion::datafusion::arrow::array::{
+    ArrayRef, Float64Array, RecordBatch, StringArray,
+};
 use glmfit_datafusion::datafusion::prelude::{DataFrame, ParquetReadOptions};
-use glmfit_datafusion::{Error, fit, fit_watched};
+use glmfit_datafusion::{Error, fit, fit_observed};
 use tempfile::TempDir;
 use tokio::time::timeout;
 
-use crate::support::{AWKWARD, assert_same, in_memory, write_policies};
+use crate::support::{AWKWARD, assert_same, in_memory, write, write_policies};
 
 const PATIENCE: Duration = Duration::from_secs(180);
 
@@ -139,6 +143,48 @@ fn two_executors_share_a_fit_that_equals_the_one_in_memory() {
     assert_eq!(output.status.code(), Some(1));
 }
 
+#[test]
+fn a_folder_means_the_files_that_a_streamed_fit_reads() {
+    let cluster = Cluster::start(1);
+    let data = cluster.folder.path().join("data");
+    for folder in ["2024", "_temporary"] {
+        fs::create_dir(data.join(folder)).unwrap();
+    }
+    fs::rename(data.join("1.parquet"), data.join("2024/1.pq")).unwrap();
+    fs::copy(data.join("2.parquet"), data.join("_temporary/2.parquet")).unwrap();
+    let output = cluster.fit("years ~ 1", &["--timeout", "180"]);
+    let (summary, errors) = (text(output.stdout), text(output.stderr));
+    assert!(summary.contains("24000 of 24000 rows"), "{summary}{errors}");
+
+    let fractions: ArrayRef = Arc::new(Float64Array::from(vec![0.5, 1.5]));
+    write(&data.join("9.parquet"), &RecordBatch::try_from_iter([("claims", fractions)]).unwrap());
+    let message = text(cluster.fit("claims ~ 1", &["--timeout", "180"]).stderr);
+    assert!(message.contains("9.parquet") && message.contains("claims"), "{message}");
+
+    fs::write(data.join("8.csv"), "years\n1\n").unwrap();
+    let message = text(cluster.fit("years ~ 1", &["--timeout", "180"]).stderr);
+    assert!(message.contains("8.csv: a cluster reads only Parquet"), "{message}");
+}
+
+/// A task holds the levels, and these take 17 MB.
+#[tokio::test]
+async fn a_task_may_exceed_ballistas_usual_limit() {
+    let (cluster, builder) = (Cluster::start(1), Glm::builder(Family::Gaussian));
+    let name = |row: usize| ["a", "b"][row / 2].repeat(8_500_000);
+    let names: ArrayRef = Arc::new(StringArray::from_iter_values((0..4).map(name)));
+    let y: ArrayRef = Arc::new(Float64Array::from(vec![1.0, 3.0, 5.0, 7.0]));
+    let data = cluster.folder.path().join("data");
+    fs::remove_dir_all(&data).and_then(|()| fs::create_dir(&data)).unwrap();
+    write(&data.join("0.parquet"), &RecordBatch::try_from_iter([("y", y), ("f", names)]).unwrap());
+
+    let mut largest = 0;
+    let watch = |task: &Task| largest = task.to_bytes().unwrap().len().max(largest);
+    let fitting = fit_observed(&builder, "y ~ f", cluster.frame().await, Covariance::Model, watch);
+    let model = timeout(PATIENCE, fitting).await.unwrap().unwrap();
+    approx::assert_relative_eq!(model.fit().coefficients()[1], 4.0, max_relative = 1e-12);
+    assert!(largest > 16 << 20, "{largest}");
+}
+
 /// Crossing two factors of 1,400 levels takes 18 MB.
 #[tokio::test]
 async fn a_tally_may_exceed_ballistas_usual_limit() {
@@ -146,7 +192,7 @@ async fn a_tally_may_exceed_ballistas_usual_limit() {
     let (formula, builder) = ("claims ~ factor(town) + factor(trade)", builder.covariance(false));
     let mut largest = 0;
     let watch = |task: &Task| largest = task.tally().to_bytes().unwrap().len().max(largest);
-    let fitting = fit_watched(&builder, formula, cluster.frame().await, Covariance::Model, watch);
+    let fitting = fit_observed(&builder, formula, cluster.frame().await, Covariance::Model, watch);
     let model = timeout(2 * PATIENCE, fitting).await.unwrap().unwrap();
     assert_same(&model, &builder.fit_formula(formula, &cluster.table).unwrap());
     assert!(largest > 16 << 20, "{largest}");
@@ -165,7 +211,7 @@ async fn fit_with_a_loss(cluster: &mut Cluster) -> Result<Model, Error> {
         }
     };
     let outcome =
-        timeout(PATIENCE, fit_watched(&builder, AWKWARD, frame, Covariance::Model, watch)).await;
+        timeout(PATIENCE, fit_observed(&builder, AWKWARD, frame, Covariance::Model, watch)).await;
     ending.expect("the fit reached that pass").join().unwrap();
     outcome.expect("the fit does not hang")
 }

@@ -59,14 +59,18 @@ pub fn policies(rows: Range<usize>, all: usize) -> RecordBatch {
         .unwrap()
 }
 
+pub fn write(path: &Path, batch: &RecordBatch) {
+    let mut writer =
+        ArrowWriter::try_new(File::create(path).unwrap(), batch.schema(), None).unwrap();
+    writer.write(batch).unwrap();
+    writer.close().unwrap();
+}
+
 /// Writes the policies as so many files, and returns them as one table.
 pub fn write_policies(folder: &Path, rows: usize, files: usize) -> Table {
     for file in 0..files {
         let batch = policies(file * rows / files..(file + 1) * rows / files, rows);
-        let out = File::create(folder.join(format!("{file}.parquet"))).unwrap();
-        let mut writer = ArrowWriter::try_new(out, batch.schema(), None).unwrap();
-        writer.write(&batch).unwrap();
-        writer.close().unwrap();
+        write(&folder.join(format!("{file}.parquet")), &batch);
     }
     Table::from_arrow(&[policies(0..rows, rows)]).unwrap()
 }

@@ -8,17 +8,16 @@ use glmfit::Model;
 use glmfit::stream::Task;
 use glmfit_cli::{Outcome, PartsArgs, PartsFit};
 use glmfit_datafusion::cluster::{connect, session_config};
-use glmfit_datafusion::datafusion::prelude::ParquetReadOptions;
-use glmfit_datafusion::{Error, fit_watched};
+use glmfit_datafusion::{Error, fit_observed};
 use tokio::runtime::Runtime;
 use tokio::time::timeout;
-use url::Url;
 
+use crate::files::read;
 use crate::{SCHEDULER, failed};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A Parquet file or a folder of *.parquet, which every process must see at the same path
+    /// A Parquet file or a folder of them, which every process must see at the same path
     data: PathBuf,
 
     #[command(flatten)]
@@ -55,22 +54,14 @@ async fn fit(
     let context =
         context.map_err(failed(format!("cannot use the scheduler {}", args.scheduler)))?;
 
-    let reading = format!("cannot read {}", args.data.display());
-    let path = args.data.canonicalize().map_err(failed(&reading))?;
-    // As a URL, no character in the path is taken for a pattern.
-    let url =
-        if path.is_dir() { Url::from_directory_path(&path) } else { Url::from_file_path(&path) };
-    let url = url.map_err(|()| "it has no URL").map_err(failed(&reading))?;
-    let options =
-        ParquetReadOptions::new().file_extension(if path.is_dir() { ".parquet" } else { "" });
-    let frame = context.read_parquet(url.as_str(), options).await.map_err(failed(&reading))?;
+    let frame = read(&context, &args.data).await?;
 
     let mut pass = 0;
-    let watch = |task: &Task| {
+    let observer = |task: &Task| {
         pass += 1;
         say(format!("pass {pass}, {}", task.name()));
     };
-    fit_watched(&builder, formula, frame, errors, watch).await.map_err(|error| match error {
+    fit_observed(&builder, formula, frame, errors, observer).await.map_err(|error| match error {
         Error::Query(_) => failed(format!("on the cluster at {}", args.scheduler))(error),
         error => glmfit::Error::Parts(error.into()).into(),
     })

@@ -1,6 +1,7 @@
 //! The `glmfit-cluster` command: Ballista's processes, and a fit on them.
 
 mod executor;
+mod files;
 mod fit;
 mod log;
 mod scheduler;
