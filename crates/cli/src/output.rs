@@ -22,9 +22,9 @@ pub fn warn(warning: impl Display) {
 pub fn print_json(value: &impl Serialize) -> Outcome {
     let json = serde_json::to_string_pretty(value).map_err(io::Error::from)?;
     // JSON may hold raw the control characters above ASCII, which some terminals obey.
-    let escape = |c: char| match c {
-        '\u{7f}'..='\u{9f}' => format!("\\u{:04x}", u32::from(c)),
-        _ => c.into(),
+    let escape = |json: String, control: char| match json.contains(control) {
+        true => json.replace(control, &format!("\\u{:04x}", u32::from(control))),
+        false => json,
     };
-    print(json.chars().map(escape).collect::<String>())
+    print(('\u{7f}'..='\u{9f}').fold(json, escape))
 }
