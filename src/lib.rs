@@ -30,6 +30,7 @@
 //! | `parquet` | Parquet files and Arrow record batches |
 //! | `lapack` | factorisations through the system's OpenBLAS |
 
+#![cfg_attr(docsrs, feature(doc_cfg))]
 #![warn(missing_debug_implementations, unnameable_types)]
 
 pub mod classification;

@@ -1,7 +1,7 @@
 //! The `glmfit` command: flags in, library calls, text out.
 //!
 //! This is a library only so that `glmfit-cluster` can share the flags and output of `glmfit fit`.
-//! To fit a model from Rust, use the `glmfit` crate.
+//! It may change in any release. To fit a model from Rust, use the `glmfit` crate.
 
 mod anova;
 mod augment;
