@@ -3,7 +3,7 @@
 #![no_main]
 
 use glmfit::formula::Input;
-use glmfit::{ClassFit, ClassModel, FitResult, Model, PenalisedFit};
+use glmfit::{ClassFit, ClassModel, FitResult, Model, PenalisedFit, PenalisedModel};
 use glmfit::{ColumnType, PredictOptions, SavedModel, Table, Value};
 use libfuzzer_sys::{fuzz_mutator, fuzz_target, fuzzer_mutate};
 use rand::rngs::SmallRng;
@@ -49,6 +49,7 @@ fuzz_target!(|text: &str| {
     print::<ClassFit>(&model);
     print::<ClassModel>(&model);
     print::<PenalisedFit>(&model);
+    print::<PenalisedModel>(&model);
     let saved = model.to_json().expect("a loaded model saves");
     SavedModel::from_json(&saved).expect("a saved model loads");
 });

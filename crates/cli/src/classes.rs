@@ -1,25 +1,22 @@
 //! `glmfit fit` for the multinomial, one-versus-rest and ordinal models.
 
-use std::ops::ControlFlow;
-
 use glmfit::classification::ConfusionMatrix;
 use glmfit::formula::RowCounts;
 use glmfit::inference::{Glance, Tidy};
-use glmfit::{ClassBuilder, ClassKind, ClassModel, Link};
+use glmfit::{ClassBuilder, ClassKind, ClassModel};
 use serde::Serialize;
 
-use crate::failure::{Failure, Outcome};
+use crate::failure::Outcome;
 use crate::fit_args::Args;
 use crate::intervals::Method;
 use crate::model_args::ModelArgs;
 use crate::output::{print, print_json};
 use crate::progress::Progress;
-use crate::specification::{SolverName, Specification};
 
 pub fn run(kind: ClassKind, args: &Args) -> Outcome {
-    if let Some(flag) = meaningless_flag(args) {
-        return Err(Failure::usage(format!("{flag} cannot be used with --family {kind}")));
-    }
+    let profile =
+        (args.intervals.interval == Some(Method::Profile)).then_some("--interval profile");
+    args.model.check_for_classes(kind, profile.or(args.robust.flag()))?;
     let (model, confusion_matrix) = fit(kind, &args.model)?;
     args.saving.save(&model)?;
     let fit = model.fit();
@@ -45,28 +42,10 @@ pub fn run(kind: ClassKind, args: &Args) -> Outcome {
     })
 }
 
-fn meaningless_flag(args: &Args) -> Option<&'static str> {
-    let Specification { link, solver, power, theta, firth, event, .. } = &*args.model;
-    let flags = [
-        (!matches!(link, None | Some(Link::Logit)), "a --link other than logit"),
-        (!matches!(solver, None | Some(SolverName::Irls)), "a --solver other than irls"),
-        (power.is_some(), "--power"),
-        (theta.is_some(), "--theta"),
-        (*firth, "--firth"),
-        (event.is_some(), "--event"),
-        (args.intervals.interval == Some(Method::Profile), "--interval profile"),
-    ];
-    flags.into_iter().find_map(|(is_given, flag)| is_given.then_some(flag)).or(args.robust.flag())
-}
-
 /// The model, and how it classifies its own rows.
 fn fit(kind: ClassKind, args: &ModelArgs) -> Outcome<(ClassModel, ConfusionMatrix)> {
     let (progress, formula) = (Progress::start(), args.formula().categorical_response());
-    let say = progress.speaker();
-    let builder = ClassBuilder::new(kind).observer(move |iterate| {
-        say(format!("iteration {}, deviance {:.4}", iterate.iteration, iterate.deviance));
-        ControlFlow::Continue(())
-    });
+    let builder = ClassBuilder::new(kind).observer(progress.observer("iteration", 0));
     let builder = args.tolerance.into_iter().fold(builder, ClassBuilder::tolerance);
     let builder = args.max_iterations.into_iter().fold(builder, ClassBuilder::max_iterations);
 

@@ -139,7 +139,7 @@ fn write_labels(args: &Args, model: &Model, training: Table) -> Outcome {
     if let Some(path) = &args.test.test {
         let source = args.model.source.with_data(path.clone());
         tables.clear();
-        source.for_each_batch(model.encoding(), |batch| {
+        source.for_each_batch(model.encoding(), &[], |batch| {
             tables.push(batch);
             Ok(())
         })?;

@@ -1,5 +1,6 @@
 //! How the command ends when it has no result.
 
+use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
@@ -56,6 +57,16 @@ impl Failure {
     }
 }
 
+/// The first flag of those that were given.
+pub fn first_given<const N: usize>(flags: [(bool, &'static str); N]) -> Option<&'static str> {
+    flags.into_iter().find_map(|(is_given, flag)| is_given.then_some(flag))
+}
+
+/// Fails if there is a flag, so that none is ignored.
+pub fn refuse(flag: Option<&str>, reason: impl Display) -> Outcome {
+    flag.map_or(Ok(()), |flag| Err(Failure::usage(format!("{flag} {reason}"))))
+}
+
 /// The flags that offer a way out. The library's messages do not know them.
 fn hint(error: &Error) -> Option<&'static str> {
     if let Error::InFile { cause, .. } = error {
@@ -66,6 +77,9 @@ fn hint(error: &Error) -> Option<&'static str> {
     }
     if let Error::Formula(FormulaError::UnorderedResponse { .. }) = error {
         return Some("--levels COLUMN=low,medium,high also gives the order");
+    }
+    if let Error::NotEstimable { .. } | Error::Formula(FormulaError::UnseenLevel { .. }) = error {
+        return Some("`predict --empty-on-error` leaves such a row empty, and goes on");
     }
     let Error::Table(error) = error else { return None };
     Some(match error {

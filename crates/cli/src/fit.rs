@@ -9,6 +9,9 @@ use crate::{classes, penalised, stream};
 
 pub fn run(mut args: Args) -> Outcome {
     args.saving.check(&args.model.source.data)?;
+    if args.intervals.exponentiate {
+        args.model.warn_unless_ratios();
+    }
     if args.stream {
         stream::check(&args)?;
     }

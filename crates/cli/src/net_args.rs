@@ -1,10 +1,8 @@
 //! The options of a penalty, which `glmfit fit` and `glmfit path` share.
 
-use std::ops::ControlFlow;
+use glmfit::{ClassKind, ElasticNet, Formula};
 
-use glmfit::{ElasticNet, Formula, Link};
-
-use crate::failure::{Failure, Outcome};
+use crate::failure::{Outcome, first_given, refuse};
 use crate::model_args::ModelArgs;
 use crate::progress::Progress;
 use crate::specification::FamilyName;
@@ -49,7 +47,7 @@ impl NetArgs {
             (!self.unscaled.is_empty(), "--unscaled"),
             (!self.code_in_full.is_empty(), "--code-in-full"),
         ]);
-        flag.map_or(Ok(()), |flag| Err(Failure::usage(format!("{flag} needs --penalty"))))
+        refuse(flag, "needs --penalty")
     }
 
     /// The options and the formula, checked before any data are read.
@@ -61,15 +59,7 @@ impl NetArgs {
             (args.family == FamilyName::OneVersusRest, "--family one-versus-rest"),
         ]))?;
         let net = if args.family == FamilyName::Multinomial {
-            if let Some(flag) = first_given([
-                (!matches!(args.link, None | Some(Link::Logit)), "a --link other than logit"),
-                (args.power.is_some(), "--power"),
-                (args.theta.is_some(), "--theta"),
-                (args.event.is_some(), "--event"),
-            ]) {
-                let message = format!("{flag} cannot be used with --family multinomial");
-                return Err(Failure::usage(message));
-            }
+            args.check_for_classes(ClassKind::Multinomial, None)?;
             ElasticNet::multinomial()
         } else {
             args.link.iter().cloned().fold(ElasticNet::new(args.family()?), ElasticNet::link)
@@ -80,19 +70,11 @@ impl NetArgs {
             self.penalty_factor.iter().fold(net, |net, (name, f)| net.penalty_factor(name, *f));
         let net = args.tolerance.into_iter().fold(net, ElasticNet::tolerance);
         let net = args.max_iterations.into_iter().fold(net, ElasticNet::max_iterations);
-        let say = progress.speaker();
-        let net = net.standardise(!self.no_standardise).observer(move |iterate| {
-            say(format!("penalty {}, deviance {:.4}", iterate.iteration + 1, iterate.deviance));
-            ControlFlow::Continue(())
-        });
+        let net = net.standardise(!self.no_standardise).observer(progress.observer("penalty", 1));
         Ok((net, self.code_in_full.iter().fold(args.formula(), Formula::code_in_full)))
     }
 }
 
-pub fn first_given<const N: usize>(flags: [(bool, &'static str); N]) -> Option<&'static str> {
-    flags.into_iter().find_map(|(is_given, flag)| is_given.then_some(flag))
-}
-
 pub fn refuse_beside_a_penalty(flag: Option<&str>) -> Outcome {
-    flag.map_or(Ok(()), |flag| Err(Failure::usage(format!("{flag} cannot be used with a penalty"))))
+    refuse(flag, "cannot be used with a penalty")
 }

@@ -1,8 +1,10 @@
-//! Writing results to standard output.
+//! Writing results.
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
 
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use serde::Serialize;
 
 use crate::failure::Outcome;
@@ -27,4 +29,14 @@ pub fn print_json(value: &impl Serialize) -> Outcome {
         false => json,
     };
     print(('\u{7f}'..='\u{9f}').fold(json, escape))
+}
+
+/// A file for a picture, whose name promises no other format.
+pub fn svg_file() -> impl TypedValueParser<Value = PathBuf> {
+    const OTHERS: [&str; 7] = ["png", "jpg", "jpeg", "gif", "tiff", "pdf", "eps"];
+    PathBufValueParser::new().try_map(|path| {
+        let extension = path.extension().unwrap_or_default();
+        let is_other = OTHERS.iter().any(|other| extension.eq_ignore_ascii_case(other));
+        if is_other { Err("a picture is SVG, so end its name in .svg") } else { Ok(path) }
+    })
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use glmfit::stream::StandardErrors;
 use glmfit::{Formula, GlmBuilder, Model};
 
-use crate::failure::{Failure, Outcome};
+use crate::failure::{Outcome, first_given, refuse};
 use crate::intervals::{Intervals, Method};
 use crate::progress::Progress;
 use crate::report::deliver;
@@ -70,7 +70,7 @@ pub fn check_needs(
     has_penalty: bool,
     how: &str,
 ) -> Outcome {
-    let needs_memory = [
+    let needs_memory = first_given([
         (has_penalty, "--penalty"),
         (model.firth, "--firth"),
         (intervals.interval == Some(Method::Profile), "--interval profile"),
@@ -81,11 +81,6 @@ pub fn check_needs(
             model.family == FamilyName::NegativeBinomial && model.theta.is_none(),
             "--family negative-binomial without --theta",
         ),
-    ];
-    match needs_memory.iter().find(|(is_asked, _)| *is_asked) {
-        Some((_, option)) => Err(Failure::usage(format!(
-            "{option} needs all the rows in memory, so it cannot be used {how}"
-        ))),
-        None => Ok(()),
-    }
+    ]);
+    refuse(needs_memory, format_args!("needs all the rows in memory, so it cannot be used {how}"))
 }

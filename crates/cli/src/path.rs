@@ -10,7 +10,7 @@ use serde::Serialize;
 use crate::failure::Outcome;
 use crate::model_args::ModelArgs;
 use crate::net_args::NetArgs;
-use crate::output::{print, print_json};
+use crate::output::{print, print_json, svg_file};
 use crate::penalised::Report;
 use crate::progress::Progress;
 use crate::source::check_output;
@@ -49,7 +49,7 @@ pub struct Args {
     last_ratio: Option<f64>,
 
     /// Draw the coefficients against λ, as SVG
-    #[arg(long, value_name = "FILE", help_heading = "Path")]
+    #[arg(long, value_name = "FILE", value_parser = svg_file(), help_heading = "Path")]
     plot: Option<PathBuf>,
 
     /// Choose λ by cross-validation with this many folds
@@ -72,6 +72,7 @@ pub struct Args {
 
     /// Draw the held-out deviance against λ, as SVG
     #[arg(long, value_name = "FILE", requires = "folds", help_heading = "Cross-validation")]
+    #[arg(value_parser = svg_file())]
     plot_validation: Option<PathBuf>,
 
     /// Save the chosen fit as JSON, for `glmfit predict` or a service

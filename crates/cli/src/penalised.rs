@@ -4,9 +4,9 @@ use glmfit::PenalisedModel;
 use glmfit::formula::RowCounts;
 use serde::Serialize;
 
-use crate::failure::Outcome;
+use crate::failure::{Outcome, first_given};
 use crate::fit_args::Args;
-use crate::net_args::{first_given, refuse_beside_a_penalty};
+use crate::net_args::refuse_beside_a_penalty;
 use crate::output::{print, print_json};
 use crate::progress::Progress;
 

@@ -11,7 +11,7 @@ use crate::classify::{BinArgs, TestArgs, binomial_by_default};
 use crate::failure::{Failure, Outcome};
 use crate::intervals::{Intervals, Method, level};
 use crate::model_args::ModelArgs;
-use crate::output::{print, warn};
+use crate::output::{print, svg_file, warn};
 use crate::progress::Progress;
 use crate::robust::Robust;
 use crate::shaping::assignment;
@@ -116,7 +116,7 @@ struct Held {
 #[derive(clap::Args)]
 struct Page {
     /// The SVG file to write [default: standard output]
-    #[arg(short, long, value_name = "FILE")]
+    #[arg(short, long, value_name = "FILE", value_parser = svg_file())]
     output: Option<PathBuf>,
 
     /// A title in place of the usual one
@@ -153,6 +153,9 @@ pub fn run(mut args: Args) -> Outcome {
         }
         Kind::Coefficients { intervals, robust, page } => {
             intervals.check(robust)?;
+            if intervals.exponentiate {
+                page.model.warn_unless_ratios();
+            }
             let (table, model) = page.fit_with(robust)?;
             let tidy = intervals.tidy(&model, &table, &Progress::start())?;
             page.write(plot::coefficients(&tidy)?)

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use glmfit::{PredictOptions, Prediction, Predictions, SavedModel};
+use glmfit::{Column, PredictOptions, Prediction, Predictions, SavedModel};
 
 use crate::failure::{Failure, Outcome};
-use crate::sheet::{write_header, write_rows};
+use crate::sheet::{Row, write_header, write_rows};
 use crate::source::Source;
 
 const EXAMPLES: &str = "\
@@ -14,7 +14,7 @@ status, or for a model of several classes the most probable one, each one's prob
 
 Examples:
   glmfit fit policies.csv 'claims ~ region + offset(log(years))' --family poisson --save claims.json
-  glmfit predict claims.json quotes.csv > prices.csv
+  glmfit predict claims.json quotes.csv --keep policy > prices.csv
   zcat quotes.csv.gz | glmfit predict claims.json - --empty-on-error --level 0.9";
 
 #[derive(clap::Args)]
@@ -25,6 +25,10 @@ pub struct Args {
 
     #[command(flatten)]
     source: Source,
+
+    /// Copy a column of the data, such as an identifier, to the front of the output; may be repeated
+    #[arg(long, value_name = "COLUMN")]
+    keep: Vec<String>,
 
     /// The confidence level of the intervals [default: 0.95]
     #[arg(long, conflicts_with = "no_intervals", allow_negative_numbers = true)]
@@ -56,10 +60,13 @@ pub fn run(args: &Args) -> Outcome {
     let for_rates = args.rate.then(|| model.encoding().without_offset());
     // The header waits for the first batch, so that most refusals leave no output at all.
     let mut header = Some(args.header(&model));
-    args.source.for_each_batch(for_rates.as_ref().unwrap_or(model.encoding()), |batch| {
+    let encoding = for_rates.as_ref().unwrap_or(model.encoding());
+    args.source.for_each_batch(encoding, &args.keep, |batch| {
+        let kept =
+            args.keep.iter().map(|name| batch.column(name)).collect::<Result<Vec<_>, _>>()?;
         let predictions = model.predictions(&batch, args.options()).map_err(|e| batch.locate(e))?;
         header.take().map_or(Ok(()), write_header)?;
-        args.write(&predictions, model.classes().unwrap_or_default())
+        args.write(&kept, &predictions, model.classes().unwrap_or_default())
     })
 }
 
@@ -89,7 +96,7 @@ impl Args {
     }
 
     fn header(&self, model: &SavedModel) -> Vec<String> {
-        let mut header: Vec<String> = match model.classes() {
+        let figures: Vec<String> = match model.classes() {
             Some(classes) => {
                 let each = classes.iter().map(|class| format!("prob_{class}"));
                 ["class".into()].into_iter().chain(each).collect()
@@ -99,14 +106,16 @@ impl Args {
                 wanted.map(|(name, _)| name.into()).collect()
             }
         };
-        header.push("status".into());
-        header
+        [self.keep.clone(), figures, vec!["status".into()]].concat()
     }
 
-    fn write(&self, predictions: &Predictions, classes: &[String]) -> Outcome {
+    fn write(&self, kept: &[&Column], predictions: &Predictions, classes: &[String]) -> Outcome {
+        let copy =
+            |index, row: &mut Row| kept.iter().for_each(|column| row.cell(column.get(index)));
         let is_wanted = self.columns().map(|(_, is_wanted)| is_wanted);
         match predictions {
             Predictions::Means(means) => write_rows(means.len(), |index, row| {
+                copy(index, row);
                 let Prediction { mean, std_error, conf_low, conf_high, .. } = means[index];
                 let Prediction { linear_predictor, link_std_error, status, .. } = means[index];
                 let values =
@@ -117,6 +126,7 @@ impl Args {
             }),
             Predictions::Classes { probabilities, statuses, .. } => {
                 write_rows(statuses.len(), |index, row| {
+                    copy(index, row);
                     let each = probabilities.row(index);
                     let most = each.fold(0.0, |most: f64, &next| most.max(next));
                     let class = each.iter().position(|&probability| probability == most);

@@ -1,10 +1,12 @@
 //! A spinner on standard error, for work that lasts over a second and only on a terminal.
 
 use std::borrow::Cow;
+use std::ops::ControlFlow;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
+use glmfit::solver::Iterate;
 use glmfit::stream;
 use indicatif::{HumanCount, ProgressBar, ProgressDrawTarget, ProgressStyle};
 
@@ -53,10 +55,17 @@ impl Progress {
         self.bar.set_prefix(format!("{text}  "));
     }
 
-    /// As `say`, for a callback to keep.
-    pub fn speaker(&self) -> impl Fn(String) + Send + Sync + 'static {
+    /// Says each iterate's deviance, and its number under this name, counting from `first`.
+    pub fn observer(
+        &self,
+        name: &'static str,
+        first: usize,
+    ) -> impl Fn(&Iterate) -> ControlFlow<()> + Send + Sync + 'static {
         let bar = self.bar.clone();
-        move |message| bar.set_message(message)
+        move |&Iterate { iteration, deviance, .. }| {
+            bar.set_message(format!("{name} {}, deviance {deviance:.4}", first + iteration));
+            ControlFlow::Continue(())
+        }
     }
 }
 

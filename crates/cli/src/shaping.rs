@@ -4,7 +4,8 @@ use glmfit::formula::Condition;
 use glmfit::stream::{Spool, Wanted};
 use glmfit::{ColumnType, Formula, Result, Table};
 
-use crate::failure::{Failure, Outcome};
+use crate::failure::{Failure, Outcome, refuse};
+use crate::source::is_among;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Rows and columns")]
@@ -28,6 +29,11 @@ pub struct Shaping {
     /// Merge the levels with fewer rows than N, or less weight, into `Other`
     #[arg(long, value_name = "COLUMN=N", value_parser = threshold)]
     pub lump: Vec<(String, f64)>,
+
+    /// Measure levels by the sum of this column, such as an exposure, for --lump and --reference
+    /// [default: that of --frequency or --weights, or else the rows]
+    #[arg(long, value_name = "COLUMN")]
+    level_size: Option<String>,
 }
 
 pub fn assignment(text: &str) -> Result<(String, String), &'static str> {
@@ -96,22 +102,31 @@ impl Shaping {
     pub fn wanted(&self, formula: &Formula) -> Outcome<Wanted> {
         let wanted = Wanted::by(formula)?;
         let condition = self.subset.as_deref().map(str::parse::<Condition>).transpose()?;
-        if let Some(columns) = wanted.columns() {
-            let used =
-                |name: &&str| columns.iter().any(|c| c.to_lowercase() == name.to_lowercase());
-            if let Some(name) = self.factors().find(|name| !used(name)) {
-                let message = format!(
-                    "an option sets the levels of `{name}`, which the formula does not use"
-                );
-                return Err(Failure::usage(message));
-            }
+        if let Some(columns) = wanted.columns()
+            && let Some(name) = self.factors().find(|name| !is_among(name, columns))
+        {
+            let reason = match formula.text().contains(name) && name.ends_with(')') {
+                true => {
+                    "is not a column; in the formula, relevel(TERM, \"LEVEL\") sets a reference"
+                }
+                false => "the formula does not use",
+            };
+            return Err(Failure::usage(format!(
+                "an option sets the levels of `{name}`, which {reason}"
+            )));
         }
+        if self.lump.is_empty() && self.references().all(|(_, level)| level.is_some()) {
+            let flag = self.level_size.as_ref().map(|_| "--level-size");
+            refuse(flag, "needs --lump, or --reference without a level")?;
+        }
+        let wanted = wanted.and_columns(&self.level_size);
         let wanted = wanted.and_columns(condition.iter().flat_map(Condition::columns));
         Ok(wanted.and_codes(condition.iter().flat_map(Condition::codes).chain(self.factors())))
     }
 
-    /// Applies the flags. The column `weights` measures the size of a level.
+    /// Applies the flags. By default, the column `weights` measures the size of a level.
     pub fn apply(&self, rows: &mut dyn Rows, weights: Option<&str>) -> Outcome {
+        let weights = self.level_size.as_deref().or(weights);
         if let Some(condition) = &self.subset
             && rows.keep(condition)? == 0
         {

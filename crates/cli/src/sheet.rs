@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use glmfit::printable;
+use glmfit::{Value, printable};
 use rayon::prelude::*;
 
 use crate::failure::Outcome;
@@ -56,6 +56,14 @@ impl Row {
             text = format!("\"{}\"", text.replace('"', "\"\"")).into();
         }
         self.word(&text);
+    }
+
+    pub fn cell(&mut self, value: Value) {
+        match value {
+            Value::Missing => self.word(""),
+            Value::Text(text) => self.text(text),
+            value => self.word(&value.to_string()),
+        }
     }
 
     /// Text of our own, which needs no such care.

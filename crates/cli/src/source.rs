@@ -97,16 +97,20 @@ impl Source {
         Ok(types.iter().fold(files, |files, (name, kind)| files.column_type(name, *kind)))
     }
 
-    /// Reads what `encoding` needs for a prediction, with its types. There is at least one batch.
+    /// Reads what `encoding` needs for a prediction, with its types, and `further` columns as they
+    /// were typed. There is at least one batch.
     pub fn for_each_batch(
         &self,
         encoding: &Encoding,
+        further: &[String],
         mut take: impl FnMut(Table) -> Outcome,
     ) -> Outcome {
+        let inputs: Vec<_> = encoding.inputs().iter().map(|input| input.name()).collect();
         let options = self.csv_options(encoding.csv_options()).keep_total_row(true);
-        let files = self.open()?.csv_options(options);
-        let wanted = Wanted::only(encoding.inputs().iter().map(|input| input.name()));
-        files.batches(&wanted)?.try_for_each(|batch| take(batch?))
+        let as_text = |files: Files, name| files.column_type(name, ColumnType::Categorical);
+        let further = further.iter().filter(|name| !is_among(name, &inputs));
+        let files = further.fold(self.open()?.csv_options(options), as_text);
+        files.batches(&Wanted::only(inputs))?.try_for_each(|batch| take(batch?))
     }
 
     fn open(&self) -> Outcome<Files> {
@@ -160,6 +164,12 @@ pub fn check_output(data: &Path, output: &Option<PathBuf>) -> Outcome {
         return Err(Failure::usage(message));
     }
     Ok(())
+}
+
+/// Whether a table could take `name` for one of the columns.
+pub fn is_among(name: &str, columns: &[impl AsRef<str>]) -> bool {
+    let name = name.to_lowercase();
+    columns.iter().any(|column| column.as_ref().to_lowercase() == name)
 }
 
 fn is_standard_input(data: &Path) -> bool {

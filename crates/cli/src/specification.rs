@@ -1,12 +1,11 @@
 //! The formula and the options that say what model to fit, wherever its rows are.
 
-use std::ops::ControlFlow;
-
 use clap::ValueEnum;
 use glmfit::solver::{GradientDescent, Irls, Lbfgs};
 use glmfit::{ClassKind, Family, Formula, Glm, GlmBuilder, Link};
 
-use crate::failure::{Failure, Outcome};
+use crate::failure::{Failure, Outcome, first_given, refuse};
+use crate::output::warn;
 use crate::progress::Progress;
 
 #[derive(clap::Args)]
@@ -146,8 +145,8 @@ impl Specification {
             }
             FamilyName::Multinomial | FamilyName::OneVersusRest | FamilyName::Ordinal => {
                 return Err(Failure::usage(
-                    "the multinomial, one-versus-rest and ordinal models work only with `glmfit fit` \
-                     and `glmfit predict`",
+                    "a model of several classes works only with `glmfit fit`, `glmfit predict` and, if \
+                     it is multinomial, `glmfit path`",
                 ));
             }
         })
@@ -177,10 +176,32 @@ impl Specification {
             Some(SolverName::GradientDescent) => builder.solver(GradientDescent::default()),
             Some(SolverName::Lbfgs) => builder.solver(Lbfgs::default()),
         };
-        let say = progress.speaker();
-        Ok(builder.observer(move |iterate| {
-            say(format!("iteration {}, deviance {:.4}", iterate.iteration, iterate.deviance));
-            ControlFlow::Continue(())
-        }))
+        Ok(builder.observer(progress.observer("iteration", 0)))
+    }
+
+    /// Exponentiated coefficients look like ratios under any link, as when --family is forgotten.
+    pub fn warn_unless_ratios(&self) {
+        let link = self.link.clone().or_else(|| Some(self.family().ok()?.default_link()));
+        if let Some(link) = link
+            && !matches!(link, Link::Log | Link::Logit | Link::CLogLog)
+        {
+            warn(format_args!(
+                "under the {link} link, exponentiated coefficients are neither odds ratios nor \
+                 rate ratios; see --family and --link"
+            ));
+        }
+    }
+
+    /// Refuses the flags that no model of several classes takes, and `other` if there is one.
+    pub fn check_for_classes(&self, kind: ClassKind, other: Option<&str>) -> Outcome {
+        let own = first_given([
+            (!matches!(self.link, None | Some(Link::Logit)), "a --link other than logit"),
+            (!matches!(self.solver, None | Some(SolverName::Irls)), "a --solver other than irls"),
+            (self.power.is_some(), "--power"),
+            (self.theta.is_some(), "--theta"),
+            (self.firth, "--firth"),
+            (self.event.is_some(), "--event"),
+        ]);
+        refuse(own.or(other), format_args!("cannot be used with --family {kind}"))
     }
 }

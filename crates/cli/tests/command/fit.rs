@@ -5,7 +5,7 @@ use std::io::Write;
 use approx::assert_relative_eq;
 use serde_json::{Value, json};
 
-use crate::{assert_refused, command, data, json, printed};
+use crate::{assert_refused, command, data, json, printed, run};
 
 const GROUPS: &str = "y,g,w\n1,b,1\n2,b,1\n4,a,9\n3,\"c,d\",1\n5,b,1\n-9,e,1\n";
 
@@ -53,8 +53,19 @@ fn flags_shape_the_table() {
     assert_eq!(with(&["--reference", "g=e"]), "ga gb gc,d");
     assert_eq!(with(&["--reference", "g"]), "ga gc,d ge");
     assert_eq!(with(&["--reference", "g", "--weights", "w"]), "gb gc,d ge");
+    assert_eq!(with(&["--reference", "g", "--level-size", "w"]), "gb gc,d ge");
     assert_eq!(with(&["--lump", "g=2"]), "gOther");
     assert_eq!(terms(&json(&["fit", "-", "y ~ w", "--type", "w=categorical"], GROUPS)), ["w9"]);
+}
+
+#[test]
+fn flags_that_would_mislead_are_explained() {
+    assert_refused(&["fit", "-", "y ~ g", "--level-size", "w"], GROUPS, 2, &["needs --lump"]);
+    let banded = ["fit", "-", "y ~ cut(w, 2)", "--reference", "cut(w, 2)"];
+    assert_refused(&banded, GROUPS, 2, &["relevel"]);
+    assert_refused(&["plot", "residuals", "-", "y ~ w", "-o", "a.PNG"], GROUPS, 2, &[".svg"]);
+    let errors = run(&["fit", "-", "y ~ w", "--exponentiate"], GROUPS).stderr;
+    assert!(String::from_utf8(errors).unwrap().contains("under the identity link"));
 }
 
 #[test]

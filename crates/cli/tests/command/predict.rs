@@ -65,6 +65,15 @@ fn every_kind_predicts_from_a_new_file_and_from_its_sample() {
 }
 
 #[test]
+fn kept_columns_come_first_as_they_were_typed() {
+    let (model, new) = (sample("limits"), "id,h,g\n007,y,a\n,y,a\n=1+1,x,c\n");
+    let output = printed(&["predict", &model, "-", "--keep", "id", "--keep", "G"], new);
+    let fronts: Vec<_> = cells(&output).iter().map(|row| row[..2].join(" ")).collect();
+    assert_eq!(fronts, ["id G", "007 a", " a", "'=1+1 c"]);
+    assert_refused(&["predict", &model, "-", "--keep", "policy"], new, 1, &["`policy`"]);
+}
+
+#[test]
 fn each_row_gets_a_row_with_its_status() {
     let new = "id,h,g\n1,y,a\n,,\n3,x,c\n4,y,b\n5,x,z\n";
     let model = sample("limits");
