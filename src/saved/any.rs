@@ -44,7 +44,7 @@ pub struct SavedModel {
     fit: Arc<dyn AnyKind>,
     formula: Option<Learnt>,
     /// Stands in for a formula's encoding, if there is none.
-    plain: Arc<OnceLock<Encoding>>,
+    plain: Arc<OnceLock<Arc<Encoding>>>,
 }
 
 impl SavedModel {
@@ -159,12 +159,12 @@ impl SavedModel {
     }
 
     /// How the inputs become the model's columns.
-    pub fn encoding(&self) -> &Encoding {
+    pub fn encoding(&self) -> &Arc<Encoding> {
         match &self.formula {
             Some(formula) => &formula.encoding,
             None => self
                 .plain
-                .get_or_init(|| Encoding::plain(self.fit.columns(), self.fit.has_offset())),
+                .get_or_init(|| Encoding::plain(self.fit.columns(), self.fit.has_offset()).into()),
         }
     }
 

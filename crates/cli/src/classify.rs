@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use glmfit::classification::{Bins, Boundary, Calibration, Report, RocPoint};
-use glmfit::stream::Wanted;
 use glmfit::{Model, Table, printable};
 use serde::Serialize;
 
@@ -77,10 +76,7 @@ impl TestArgs {
     /// The rows to score. A test file is read as the training file was.
     pub fn table(&self, args: &ModelArgs, model: &Model, training: Table) -> Outcome<Table> {
         let Some(path) = &self.test else { return Ok(training) };
-        let inputs = model.encoding().training_inputs().iter();
-        let types: Vec<_> =
-            inputs.map(|input| (input.name().into(), input.column_type())).collect();
-        args.source.with_data(path.clone()).read(&Wanted::only([""; 0]), &types)
+        args.source.with_data(path.clone()).read_for(model.encoding())
     }
 }
 
@@ -127,7 +123,8 @@ pub fn run(args: &Args) -> Outcome {
         text += &format!("The event is predicted where {boundary}\n");
     }
     if let Some(best) = roc.youden() {
-        text += &format!("Sensitivity + specificity peaks at a threshold of {}\n", best.threshold);
+        text +=
+            &format!("Sensitivity + specificity peaks at a threshold of {:.4}\n", best.threshold);
     }
     print(format!("{text}\n{calibration}"))
 }

@@ -69,17 +69,25 @@ pub fn refuse(flag: Option<&str>, reason: impl Display) -> Outcome {
 
 /// The flags that offer a way out. The library's messages do not know them.
 fn hint(error: &Error) -> Option<&'static str> {
-    if let Error::InFile { cause, .. } = error {
+    if let Error::InFile { cause, .. } | Error::Fold { cause, .. } = error {
         return hint(cause);
     }
     if let Error::Separation { is_wide: false, .. } = error {
         return Some("--firth gives finite estimates for a response of two classes");
     }
+    if let Error::Separation { is_wide: true, .. } = error {
+        return Some("`glmfit path --folds 10` chooses a penalty");
+    }
+    if let Error::AbsentClass { .. } = error {
+        return Some("--lump COLUMN=5 merges the classes of fewer than five rows");
+    }
     if let Error::Formula(FormulaError::UnorderedResponse { .. }) = error {
         return Some("--levels COLUMN=low,medium,high also gives the order");
     }
     if let Error::NotEstimable { .. } | Error::Formula(FormulaError::UnseenLevel { .. }) = error {
-        return Some("`predict --empty-on-error` leaves such a row empty, and goes on");
+        return Some(
+            "`predict --empty-on-error` and `evaluate --skip-on-error` pass over such rows",
+        );
     }
     let Error::Table(error) = error else { return None };
     Some(match error {

@@ -9,6 +9,7 @@ mod classes;
 mod classify;
 mod debias;
 mod diagnose;
+mod evaluate;
 mod failure;
 mod fit;
 mod fit_args;
@@ -72,6 +73,8 @@ enum Command {
     Diagnose(diagnose::Args),
     /// Predict each row of a file from a saved model, as CSV
     Predict(predict::Args),
+    /// Score a saved model on rows whose response is known
+    Evaluate(evaluate::Args),
     /// Measure how well a binomial model classifies, or label each row
     Classify(classify::Args),
     /// Correct a logistic regression with many columns (Sur and Candès)
@@ -91,6 +94,7 @@ pub fn main() -> ExitCode {
         Command::Augment(args) => augment::run(args),
         Command::Diagnose(args) => diagnose::run(&args),
         Command::Predict(args) => predict::run(&args),
+        Command::Evaluate(args) => evaluate::run(&args),
         Command::Classify(args) => classify::run(&args),
         Command::Debias(args) => debias::run(&args),
         Command::Plot(args) => plot::run(args),

@@ -91,6 +91,14 @@ impl Source {
         })
     }
 
+    /// Reads every column that a model was fitted to, with the type that it had then.
+    pub fn read_for(&self, encoding: &Encoding) -> Outcome<Table> {
+        let inputs = encoding.training_inputs().iter();
+        let types: Vec<_> =
+            inputs.map(|input| (input.name().into(), input.column_type())).collect();
+        self.read(&Wanted::only([""; 0]), &types)
+    }
+
     /// The data as a source of batches, with a type for some columns.
     pub fn files(&self, types: &[(String, ColumnType)]) -> Outcome<Files> {
         let files = self.open()?.csv_options(self.csv_options(CsvOptions::new()));

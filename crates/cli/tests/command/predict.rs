@@ -3,7 +3,7 @@
 use approx::assert_relative_eq;
 use tempfile::TempDir;
 
-use crate::{assert_refused, command, data, printed};
+use crate::{assert_refused, command, data, json, printed};
 
 /// Group b has three times the odds of group a at each cut, so every model fits the shares exactly.
 const GRADES: &str = "g,y,n\na,1,1\na,2,1\na,3,2\nb,1,2\nb,2,1\nb,3,1\n";
@@ -62,6 +62,31 @@ fn every_kind_predicts_from_a_new_file_and_from_its_sample() {
             }
         }
     }
+}
+
+#[test]
+fn every_kind_is_evaluated_on_other_rows() {
+    // In group b the classes have probabilities of 1/2, 1/4 and 1/4, which the lasso moves by 0.05.
+    let test = "g,y,n\nb,1,3\nb,2,1\nb,NA,1\nz,1,1\n";
+    let kinds = [
+        ("multinomial", [0.5f64, 0.25]),
+        ("ordinal", [0.5, 0.25]),
+        ("firth", [0.7, 0.3]),
+        ("lasso", [0.45, 0.55]),
+        ("lasso-multinomial", [0.45, 0.25]),
+    ];
+    for (name, [first, second]) in kinds {
+        let model = sample(name);
+        assert_refused(&["evaluate", &model, "-"], test, 1, &["`z`", "--skip-on-error"]);
+        let report = json(&["evaluate", &model, "-", "--skip-on-error"], test);
+        let deviance = -2.0 * (3.0 * first.ln() + second.ln());
+        assert_relative_eq!(report["deviance"].as_f64().unwrap(), deviance, max_relative = 1e-7);
+        assert_eq!([&report["skipped"], &report["rows"]["used"]], [1, 2], "{name}");
+        let is_binomial = matches!(name, "firth" | "lasso");
+        assert_eq!(report["classification"].is_object(), is_binomial, "{name}");
+        assert_eq!(report["confusion_matrix"].is_object(), !is_binomial, "{name}");
+    }
+    assert_refused(&["evaluate", &sample("arrays"), "-"], test, 2, &["arrays"]);
 }
 
 #[test]
