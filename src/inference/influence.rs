@@ -58,6 +58,10 @@ impl FitResult {
     /// assert!(influence.cooks_distance[3] > 1.0);
     /// # Ok::<(), glmfit::Error>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::OtherRows`](crate::Error::OtherRows) unless these are the fitted rows.
     pub fn influence(&self, data: &Data) -> Result<Influence> {
         self.on_own_rows(data, |rows| {
             let hat = Leverage::new(&rows.basis, &rows.information()?);

@@ -43,6 +43,15 @@ impl FitResult {
     /// dispersion allows. A quasi family is tested as its parent.
     ///
     /// Single trials are refused: their mean fixes their variance.
+    ///
+    /// ```
+    /// use glmfit::{Data, Family, Glm, ndarray::array};
+    ///
+    /// let data = Data::new(array![[0.0], [0.0], [1.0], [1.0]], &[1.0, 19.0, 2.0, 38.0]);
+    /// let test = Glm::builder(Family::Poisson).fit_data(&data)?.overdispersion(&data)?;
+    /// assert!((test.pearson_chi_squared - 48.6).abs() < 1e-7 && test.pearson_p_value < 1e-9);
+    /// # Ok::<(), glmfit::Error>(())
+    /// ```
     pub fn overdispersion(&self, data: &Data) -> Result<Overdispersion> {
         let refusal = |second: String| {
             Err(Error::Combination { first: "the test of overdispersion".into(), second })

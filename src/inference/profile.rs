@@ -34,6 +34,11 @@ impl FitResult {
     /// assert!(limits[[1, 1]] < -1.0);
     /// # Ok::<(), glmfit::Error>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::OtherRows`] unless these are the fitted rows, and [`Error::Combination`] for a fit
+    /// with a robust covariance or one that stopped early.
     pub fn profile_intervals(&self, data: &Data, level: f64) -> Result<Array2<f64>> {
         self.profile_some(data, 0..self.names.len(), level)
     }

@@ -33,6 +33,11 @@ impl FitResult {
     /// assert!((robust.standard_errors()[1] - 0.9).abs() < 1e-9); // against 0.27
     /// # Ok::<(), glmfit::Error>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::OtherRows`] unless these are the fitted rows, [`Error::Value`] if HC2 or HC3 meets
+    /// a leverage of 1, and [`Error::Combination`] for a robust covariance after Firth's method.
     pub fn with_covariance(&self, data: &Data, kind: Covariance) -> Result<Self> {
         kind.check_unclustered("`with_covariance`; give the clusters to `with_clusters`")?;
         self.on_own_rows(data, |fitted| fitted.with_kind(kind))

@@ -26,6 +26,11 @@ impl FitResult {
     /// assert!(table.terms[0].p_value < 0.001 && table.terms[1].p_value > 0.5);
     /// # Ok::<(), glmfit::Error>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// Unless the tests are Wald's, [`Error::OtherRows`] for rows that are not the fitted ones, and
+    /// [`Error::Combination`] for a robust covariance, Firth's method or a fit that stopped early.
     pub fn anova(&self, data: &Data, method: TermTest) -> Result<Anova> {
         self.anova_of_groups(data, method, &self.single_columns())
     }

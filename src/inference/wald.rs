@@ -89,6 +89,11 @@ impl FitResult {
     /// assert!((test.statistic - 20.0 * 2f64.ln().powi(2)).abs() < 1e-7);
     /// # Ok::<(), glmfit::Error>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Hypothesis`] for one that cannot be read, contradicts the others, or names an
+    /// aliased or separated coefficient.
     pub fn wald_test(
         &self,
         hypotheses: impl IntoIterator<Item = impl AsRef<str>>,

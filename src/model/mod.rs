@@ -50,6 +50,12 @@ impl GlmBuilder {
     /// Fits a [`Formula`], or its text, to the complete rows of a table.
     ///
     /// There is an intercept unless the formula or the builder removes it.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Formula`](crate::Error::Formula) or [`Error::Table`](crate::Error::Table) if the
+    /// formula cannot be read or does not suit the table, and those of [`fit`](Self::fit), with
+    /// rows numbered as in the table.
     pub fn fit_formula(&self, formula: impl Into<Formula>, table: &Table) -> Result<Model> {
         let formula = formula.into();
         let formula = if self.intercept { formula } else { formula.without_intercept() };

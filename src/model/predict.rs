@@ -18,8 +18,13 @@ const ON_STACK: usize = 64;
 impl Model {
     /// The mean for each row of a table, with the formula's offset.
     ///
-    /// A row that misses a predictor gets NaN. An unseen level, or a row that cannot be estimated,
-    /// is an error that names the row; [`predictions`](Self::predictions) can pass over them.
+    /// A row that misses a predictor gets NaN.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Table`] for an absent column or one of the wrong type. An unseen level, a value
+    /// that is not finite or a row that cannot be estimated is an error that names the row;
+    /// [`predictions`](Self::predictions) can pass over those.
     pub fn predict(&self, table: &Table) -> Result<Array1<f64>> {
         self.for_each_row(self.encoding.encode(table)?, table, |design, offset| match offset {
             Some(offset) => self.fit.predict_with_offset(design, offset),

@@ -2,7 +2,8 @@
 //!
 //! [`Plots`] draws a fit against its rows: the curve over one predictor, contours over two, and the
 //! residuals. The functions here draw a table of [`coefficients`], the [`roc`] curve and
-//! [`calibration`] of forecasts, and a solver's [`trace`]. Each gives a [`Picture`].
+//! [`calibration`] of forecasts, a penalised [`path`] and its [`validation`], and a solver's
+//! [`trace`]. Each gives a [`Picture`].
 
 mod coefficients;
 mod curve;

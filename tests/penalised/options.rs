@@ -254,3 +254,11 @@ fn frequencies_give_the_path_of_the_rows_that_they_stand_for() {
         .map(|data| net.path(&data, &penalties).unwrap().penalties());
     assert_close(&short, &long, 1e-10);
 }
+
+#[test]
+fn a_free_column_that_rules_a_class_out_is_named_with_it() {
+    let trips = Table::new().with("mode", ["bus", "car", "walk", "bus", "car"]).unwrap();
+    let trips = trips.with("far", [0, 0, 0, 1, 1]).unwrap().with("age", [3, 1, 4, 1, 5]).unwrap();
+    let net = ElasticNet::multinomial().penalty_factor("far", 0.0);
+    assert_refused(net.fit_formula("mode ~ far + age", &trips, 0.1), "`walk: far`");
+}

@@ -127,6 +127,13 @@ impl ClassBuilder {
     }
 
     /// Fits the classes in `y` on the columns of `x`.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Classes`](crate::Error::Classes) for too few or too many classes,
+    /// [`Error::Separation`](crate::Error::Separation) if every row's class is certain,
+    /// [`Error::NotConverged`](crate::Error::NotConverged), and those of [`GlmBuilder::fit`] for
+    /// faulty data.
     pub fn fit<'a>(&self, x: impl Into<Design<'a>>, y: impl Into<Values<'a>>) -> Result<ClassFit> {
         self.fit_data(&Data::new(x, y))
     }

@@ -48,6 +48,11 @@ impl ClassBuilder {
     ///
     /// The classes are the levels of the response, or its distinct numbers. An ordinal model needs
     /// a text response to be given its order, as in `factor(size, levels = c("S", "M", "L"))`.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Formula`] or [`Error::Table`] if the formula cannot be read or does not suit the
+    /// table, and those of [`fit`](Self::fit), with rows numbered as in the table.
     pub fn fit_formula(&self, formula: impl Into<Formula>, table: &Table) -> Result<ClassModel> {
         let formula = formula.into().categorical_response();
         let formula = if self.shared.intercept { formula } else { formula.without_intercept() };

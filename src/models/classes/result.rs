@@ -17,6 +17,17 @@ use crate::inference::full_name;
 ///
 /// It keeps no copy of the data. Coefficients come class by class, each class's intercept first.
 /// An ordinal model has one set of slopes, and then its cut points.
+///
+/// ```
+/// use glmfit::{Data, Multinomial, ndarray::array};
+///
+/// let urban = array![[0.0], [0.0], [0.0], [1.0], [1.0], [1.0]];
+/// let data = Data::new(&urban, &[0.0, 1.0, 2.0, 0.0, 1.0, 2.0]).names(["urban"]);
+/// let trips = data.frequencies(&[10.0, 80.0, 10.0, 30.0, 20.0, 60.0]);
+/// let fit = Multinomial::builder().classes(["bus", "car", "walk"]).fit_data(&trips)?;
+/// assert!((fit.coefficient("walk: urban").unwrap().exp() - 2.0).abs() < 1e-8);
+/// # Ok::<(), glmfit::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct ClassFit {
     pub(crate) kind: ClassKind,

@@ -27,7 +27,8 @@ impl GlmBuilder {
     ///
     /// Standard errors come from the Fisher information. Tests and 95% limits come from the profile
     /// of the penalised likelihood, as in R's `logistf`, at the price of about ten refits for each
-    /// coefficient. The deviance and AIC are the ordinary ones, at Firth's estimates.
+    /// coefficient. The deviance and AIC are the ordinary ones, at Firth's estimates. There
+    /// may be no more coefficients than observations.
     ///
     /// ```
     /// use glmfit::{Family, Glm, ndarray::array};

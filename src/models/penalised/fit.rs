@@ -14,6 +14,17 @@ use crate::{Family, Link};
 ///
 /// It has no standard errors, p-values or AIC: the penalty biases the estimates and the lasso
 /// chooses among the columns, so the usual ones would be wrong.
+///
+/// ```
+/// use glmfit::{Data, ElasticNet, Family, ndarray::array};
+///
+/// let x = array![[1.0, 1.0], [1.0, -1.0], [-1.0, 1.0], [-1.0, -1.0]];
+/// let data = Data::new(&x, &[5.5, 4.5, 1.5, 0.5]).names(["dose", "age"]);
+/// let fit = ElasticNet::new(Family::Gaussian).fit_data(&data, 1.0)?;
+/// assert_eq!(fit.selected().map(|(name, _)| name).collect::<Vec<_>>(), ["dose"]);
+/// assert!((fit.predict(&x)?[0] - 4.0).abs() < 1e-9);
+/// # Ok::<(), glmfit::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct PenalisedFit {
     pub(crate) description: Arc<Description>,

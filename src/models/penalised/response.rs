@@ -54,7 +54,7 @@ impl<'a> Response<'a> {
         let data = data.weights(weights).names(&free.names);
         let null = match self {
             Self::Mean(options, _) => fit_mean(options, data.offset(&sample.offset[..rows]), free),
-            Self::Classes(classes) => fit_classes(classes, &data, free),
+            Self::Classes(classes) => fit_classes(classes, data, free),
         };
         let null = null.map_err(|error| match error {
             Error::Separation { columns, .. } => Error::UnpenalisedSeparation { columns },
@@ -96,12 +96,14 @@ fn fit_mean(options: &GlmBuilder, data: Data, free: &Unpenalised) -> Result<Null
 }
 
 /// Adding the same amount to every class changes nothing, so the first class's is left at zero.
-fn fit_classes(classes: &Classes, data: &Data, free: &Unpenalised) -> Result<Null> {
+fn fit_classes(classes: &Classes, data: Data, free: &Unpenalised) -> Result<Null> {
     let is_absent = |value: &f64| !data.y().iter().any(|y| y == value);
     if let Some(absent) = classes.values.iter().position(is_absent) {
         return Err(Error::AbsentClass { class: classes.labels[absent].clone() });
     }
-    let fit = Multinomial::builder().intercept(free.has_intercept).fit_data(data)?;
+    let y = data.y().mapv(|y| classes.values.partition_point(|&value| value < y) as f64);
+    let options = Multinomial::builder().classes(&classes.labels).intercept(free.has_intercept);
+    let fit = options.fit_data(&Data { y: y.into(), ..data })?;
     let of_class = |predictor| free.all().map(move |column| Coordinate { column, predictor });
     let start = estimated((1..classes.len()).flat_map(of_class), fit.coefficients());
     Ok(Null { start, deviance: fit.null_deviance(), warnings: fit.warnings().to_vec() })

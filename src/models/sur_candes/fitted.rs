@@ -22,6 +22,11 @@ impl FitResult {
     ///
     /// `data` are the rows of the fit: single trials, with no offset and no weights but 0 and 1.
     /// Frequencies are allowed. See [`sur_candes`](crate::sur_candes) for an example.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Combination`] for a fit that the theory does not describe, [`Error::OtherRows`],
+    /// and [`Error::BeyondExistence`] or [`Error::NearExistenceLimit`] if p / n is too large.
     pub fn sur_candes(&self, data: &Data, level: f64) -> Result<Correction> {
         Error::check_level(level)?;
         self.check_plain_logistic()?;
