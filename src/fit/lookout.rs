@@ -2,7 +2,7 @@
 
 use super::separation::{Effort, Separated, Suspicion};
 use crate::error::{Error, Result};
-use crate::linalg::{Cholesky, difference};
+use crate::linalg::difference;
 use crate::objective::Deviance;
 use crate::solver::{Control, Point, Solution, Solver};
 
@@ -76,12 +76,9 @@ impl Lookout {
         if self.count == 1 {
             self.first_value = point.value;
         }
-        if let Some(hessian) = point.hessian.as_deref().filter(|_| self.count >= self.next_review) {
+        if let Some(hessian) = point.hessian.as_ref().filter(|_| self.count >= self.next_review) {
             self.next_review = self.count * 3 / 2;
-            if Cholesky::new(hessian)
-                .and_then(|factor| factor.accurate_inverse_root(1e12))
-                .is_none()
-            {
+            if hessian.factor().and_then(|factor| factor.accurate_inverse_root(1e12)).is_none() {
                 return Ok(Some(Alarm::IllConditioned));
             }
         }

@@ -2,7 +2,7 @@
 
 use super::start_passes::{FromResponses, HeldPart, NearestToEdge};
 use crate::error::{Error, Result};
-use crate::linalg::{Cholesky, add_scaled, maximise};
+use crate::linalg::{Cholesky, Symmetric, add_scaled, maximise};
 use crate::objective::{Deviance, Summary};
 use crate::solver::{Curvature, Objective};
 
@@ -18,7 +18,7 @@ pub(super) fn constant(objective: &Deviance, intercept: Option<f64>) -> Result<V
         if frame.is_held_at_zero() { likelihood.survey.offset } else { held_part(objective)? };
     if frame.has_intercept() {
         unit[0] = 1.0;
-    } else if let Some(factor) = objective.shape.gram.as_deref().and_then(Cholesky::new) {
+    } else if let Some(factor) = objective.shape.gram.as_ref().and_then(Symmetric::factor) {
         unit = factor.solve(&objective.shape.sums);
     }
     let offsets = [offset.sum / likelihood.survey.weight, offset.most, offset.least];
@@ -109,7 +109,7 @@ pub(super) fn from_responses(objective: &Deviance, steps: usize) -> Result<Optio
             theta.iter_mut().zip(valid).for_each(|(value, valid)| *value = 0.5 * (*value + valid));
             continue;
         };
-        let Some(factor) = point.hessian.as_deref().and_then(Cholesky::new) else { break };
+        let Some(factor) = point.hessian.as_ref().and_then(Symmetric::factor) else { break };
         let step = factor.solve(&point.gradient);
         valid = Some(theta.clone());
         if objective.distance(&point, &step) < 1e-3 {
