@@ -139,7 +139,7 @@ pub(crate) fn add_column_products(
             out[*place] += long_dot(simd, v, &column[rows.clone()]);
         }
         for group in groups.iter().rev() {
-            let [sums] = dot_table(simd, [v], group.map(|(column, _)| &column[rows.clone()]));
+            let [sums] = dot_table(simd, [v], group.map(|(column, _)| &column[rows.clone()]), |_| ());
             group.iter().zip(sums).for_each(|((_, place), sum)| out[*place] += sum);
         }
     });

@@ -97,7 +97,7 @@ fn panel_products<S: Simd>(
             let group = [0, 1, 2, 3].map(|k| &group[k % group.len()].0[rows.clone()]);
             for (index, three) in weighted.chunks(3 * stride).enumerate() {
                 let three = [0, 1, 2].map(|j| &three[j * stride..][..rows.len()]);
-                let sums = dot_table(simd, three, group);
+                let sums = dot_table(simd, three, group, |_| ());
                 for (k, out) in table.iter_mut().enumerate() {
                     add_scaled(&mut out[3 * index..], 1.0, &[sums[0][k], sums[1][k], sums[2][k]]);
                 }

@@ -1,9 +1,10 @@
 //! The products of a block's dense columns, a group at a time.
 
-use fearless_simd::{Simd, prelude::*};
+use fearless_simd::Simd;
 
 use super::ahead::{Ahead, Piece};
 use super::basis::GROUP;
+use crate::linalg::dot_table;
 use crate::simd::{Buffer, Lane, Wide};
 
 #[inline(always)]
@@ -53,23 +54,9 @@ pub(super) fn dot_tile<S: Simd, const N: usize>(
     group: &[Buffer; GROUP],
     piece: Piece,
 ) -> [[f64; GROUP]; N] {
-    let mut sums = [[S::f64s::splat(simd, 0.0); GROUP]; N];
-    for index in 0..left[0].len() / S::f64s::LEN {
-        piece.fetch(index * S::f64s::LEN);
-        for (k, column) in group.iter().enumerate() {
-            let right = column.register(simd, index);
-            for (sums, left) in sums.iter_mut().zip(left) {
-                sums[k] = left.register(simd, index).mul_add(right, sums[k]);
-            }
-        }
-    }
-    let mut totals = [[0.0; GROUP]; N];
-    for (totals, sums) in totals.iter_mut().zip(sums) {
-        for (total, sum) in totals.iter_mut().zip(sums) {
-            *total = sum.reduce_sum();
-        }
-    }
-    totals
+    let (mut vectors, [a, b, c, d]) = ([&[][..]; N], group);
+    vectors.iter_mut().zip(left).for_each(|(vector, left)| *vector = &left[..]);
+    dot_table(simd, vectors, [a, b, c, d], |row| piece.fetch(row))
 }
 
 #[inline(always)]

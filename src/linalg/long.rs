@@ -65,16 +65,19 @@ pub(crate) fn long_dot<S: Simd>(simd: S, a: &[f64], b: &[f64]) -> f64 {
 }
 
 /// The dot product of each vector on the left with each on the right. All have one padded length.
+/// `on_line` is called with the index at which each cache line starts.
 #[inline(always)]
 pub(crate) fn dot_table<S: Simd, const L: usize, const R: usize>(
     simd: S,
     left: [&[f64]; L],
     right: [&[f64]; R],
+    on_line: impl Fn(usize),
 ) -> [[f64; R]; L] {
     let (count, lanes) = (left[0].len() / WIDEST, S::f64s::LEN);
     let (left, right) = (in_lines(left, count), in_lines(right, count));
     let mut sums = [[S::f64s::splat(simd, 0.0); R]; L];
     for line in 0..count {
+        on_line(line * WIDEST);
         for part in 0..WIDEST / lanes {
             for k in 0..R {
                 let right = S::f64s::from_slice(simd, &right[k][line][part * lanes..][..lanes]);

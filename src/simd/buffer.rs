@@ -33,13 +33,7 @@ impl Buffer {
         register.store(&mut self.values, at & (BLOCK - Wide::<S>::LEN));
     }
 
-    /// One of the processor's own registers, for kernels that must count them.
-    #[inline(always)]
-    pub(crate) fn register<S: Simd>(&self, simd: S, index: usize) -> S::f64s {
-        let lanes = S::f64s::LEN;
-        S::f64s::from_slice(simd, &self.values[index * lanes % BLOCK..][..lanes])
-    }
-
+    /// Sets one of the processor's own registers, for kernels that must count them.
     #[inline(always)]
     pub(crate) fn set_register<S: Simd>(&mut self, index: usize, register: S::f64s) {
         let lanes = S::f64s::LEN;
