@@ -40,7 +40,7 @@ pub(crate) struct Rows<'a> {
 impl Scratch {
     /// Lends this thread's, outside any pass.
     pub fn with<T>(work: impl FnOnce(&mut Self) -> T) -> T {
-        let mut workspace = SPARE.take().unwrap_or_else(Workspace::new);
+        let mut workspace = SPARE.take().unwrap_or_else(Workspace::boxed);
         let result = work(&mut workspace.scratch);
         SPARE.set(Some(workspace));
         result
@@ -59,7 +59,7 @@ struct Workspace {
 impl Workspace {
     /// Kept out of line, or every pass would touch the many pages of stack that this needs.
     #[inline(never)]
-    fn new() -> Box<Self> {
+    fn boxed() -> Box<Self> {
         Box::default()
     }
 }
@@ -174,7 +174,7 @@ impl<'a> Rows<'a> {
         visit: &mut dyn FnMut(&Block, &mut Scratch),
     ) {
         let data = self.data;
-        let mut workspace = SPARE.take().unwrap_or_else(Workspace::new);
+        let mut workspace = SPARE.take().unwrap_or_else(Workspace::boxed);
         let Workspace { storage, y, weights, offset, scratch } = &mut *workspace;
         let vectors = [&data.y].into_iter().chain(&data.offset).chain(data.weights_of_any_kind());
         storage.prepare(&data.x, basis, vectors.filter_map(|values| values.0.as_slice()));
