@@ -5,8 +5,7 @@ use ndarray::{Array1, ArrayBase, ArrayRef1, ArrayView1, Ix1};
 use crate::design::{CowArray, Design};
 use crate::error::{Error, Result, Row};
 
-/// One number for each row, owned or borrowed: an `ndarray` vector or view, a `Vec`, an array or a
-/// slice.
+/// One number for each row, owned or borrowed: an `ndarray` vector or view, a `Vec` or a slice.
 #[derive(Clone, Debug)]
 pub struct Values<'a>(pub(crate) CowArray<'a, Ix1>);
 
@@ -171,12 +170,6 @@ impl<'a> From<&'a ArrayRef1<f64>> for Values<'a> {
 impl From<Vec<f64>> for Values<'_> {
     fn from(values: Vec<f64>) -> Self {
         Array1::from(values).into()
-    }
-}
-
-impl<const N: usize> From<[f64; N]> for Values<'_> {
-    fn from(values: [f64; N]) -> Self {
-        Vec::from(values).into()
     }
 }
 

@@ -72,7 +72,7 @@ fn squares_out_of_range_are_refused_as_such() {
         }
         let x = Array1::from_iter(STEPS.map(|x| x * unit)).insert_axis(glmfit::ndarray::Axis(1));
         let sparse = glmfit::sprs::CsMat::csr_from_dense(x.view(), 0.0);
-        assert!(matches!(Glm::fit(sparse, AMOUNTS, Family::Poisson), Err(Error::Overflow)));
+        assert!(matches!(Glm::fit(sparse, &AMOUNTS, Family::Poisson), Err(Error::Overflow)));
     }
 }
 
