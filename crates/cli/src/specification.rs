@@ -145,8 +145,8 @@ impl Specification {
             }
             FamilyName::Multinomial | FamilyName::OneVersusRest | FamilyName::Ordinal => {
                 return Err(Failure::usage(
-                    "a model of several classes works only with `glmfit fit`, `glmfit predict` and, if \
-                     it is multinomial, `glmfit path`",
+                    "the multinomial, one-versus-rest and ordinal models are fitted only by \
+                     `glmfit fit` and, for the multinomial, `glmfit path`",
                 ));
             }
         })
