@@ -4,7 +4,7 @@ use ndarray::Array2;
 
 use super::aliasing::{Alias, Columns};
 use super::limit::{complete_separation, limits};
-use super::search::{MATRIX_FREE_COLUMNS, Search, Settings};
+use super::search::{MATRIX_FREE_COLUMNS, Search};
 use super::separation::Separated;
 use super::settle::{Outcome, settle};
 use super::start;
@@ -13,7 +13,7 @@ use crate::design::Basis;
 use crate::error::{Error, Result};
 use crate::linalg::SparseVector;
 use crate::objective::{Deviance, Direction, Frame, Rows, check_width};
-use crate::solver::{Control, Irls, Iterate, Stop};
+use crate::solver::{Control, Iterate, Stop};
 
 /// A maximum of the likelihood. Coefficients are raw: the intercept's first, even if it is held at zero.
 #[derive(Clone, Debug)]
@@ -68,10 +68,6 @@ impl SetAside {
 impl<'a> Search<'a> {
     /// Follows one start to its end, setting separated rows aside until the rest have a maximum.
     pub(super) fn climb(&self, start: Start, is_concave: &mut bool) -> Result<Optimum> {
-        if let Start::ByIrls = start {
-            let settings = Settings { solver: &Irls, ..self.settings };
-            return Self { settings, ..*self }.maximise(None);
-        }
         let Self { likelihood, settings, .. } = *self;
         let mut frame = self.frame()?;
         let mut control = Control {

@@ -13,6 +13,7 @@ mod estimation;
 mod first_step;
 mod limit;
 mod lookout;
+mod maximise;
 mod predict;
 mod predictor;
 mod rebase;

@@ -1,18 +1,8 @@
-//! The way into a penalised fit, and its options.
+//! The options of a penalised fit.
 
 use std::ops::ControlFlow;
 
-use super::fit::PenalisedFit;
-use super::model::PenalisedModel;
-use super::options::{Folds, Penalties};
-use super::path::Path;
-use super::prepare::Training;
-use super::validation::{Validation, validate};
-use crate::data::{Data, Values};
-use crate::design::Design;
-use crate::error::Result;
-use crate::formula::{Formula, Frame};
-use crate::table::Table;
+use crate::data::Values;
 use crate::trace::Iterate;
 use crate::{Family, Glm, GlmBuilder, Link};
 
@@ -96,7 +86,7 @@ impl ElasticNet {
     }
 
     /// Sets sⱼ to 1 for one term of the formula or one column. The small levels of an unscaled
-    /// factor shrink further than its large ones; see also [`Formula::code_in_full`].
+    /// factor shrink further than its large ones; see also [`code_in_full`](crate::Formula::code_in_full).
     pub fn unscaled(mut self, name: impl Into<String>) -> Self {
         self.unscaled.push(name.into());
         self
@@ -131,114 +121,5 @@ impl ElasticNet {
         observer: impl Fn(&Iterate) -> ControlFlow<()> + Send + Sync + 'static,
     ) -> Self {
         Self { shared: self.shared.observer(observer), ..self }
-    }
-
-    /// Fits `y` on the columns of `x` at one penalty λ.
-    ///
-    /// # Errors
-    ///
-    /// Those of [`GlmBuilder::fit`] for faulty data; [`Error::UnpenalisedSeparation`](crate::Error::UnpenalisedSeparation) if columns
-    /// without a penalty separate the rows; and [`Error::PenaltyNotConverged`](crate::Error::PenaltyNotConverged).
-    pub fn fit<'a>(
-        &self,
-        x: impl Into<Design<'a>>,
-        y: impl Into<Values<'a>>,
-        penalty: f64,
-    ) -> Result<PenalisedFit> {
-        self.fit_data(&Data::new(x, y), penalty)
-    }
-
-    /// Fits data that may have weights, an offset or names, at one penalty λ.
-    pub fn fit_data(&self, data: &Data, penalty: f64) -> Result<PenalisedFit> {
-        self.path(data, &Penalties::Given(vec![penalty]))?.fit(0)
-    }
-
-    /// Fits a [`Formula`], or its text, to the complete rows of a table at one penalty λ.
-    ///
-    /// There is an intercept unless the formula or the builder removes it.
-    pub fn fit_formula(
-        &self,
-        formula: impl Into<Formula>,
-        table: &Table,
-        penalty: f64,
-    ) -> Result<PenalisedModel> {
-        self.fit_frame(&self.frame(formula.into(), table)?, penalty)
-    }
-
-    /// Fits rows that are already encoded, at one penalty λ. The frame's formula decides whether
-    /// there is an intercept, and a multinomial model needs a
-    /// [categorical response](Formula::categorical_response).
-    pub fn fit_frame(&self, frame: &Frame<'_>, penalty: f64) -> Result<PenalisedModel> {
-        let path = self.trace(Training::of_frame(frame), &Penalties::Given(vec![penalty]))?;
-        path.with_formula(frame).fit(0)
-    }
-
-    /// Fits at each of some penalties. That takes a few times as long as the last alone.
-    pub fn path(&self, data: &Data, penalties: &Penalties) -> Result<Path> {
-        self.trace(Training::of_data(data), penalties)
-    }
-
-    /// As [`path`](Self::path), for a formula and the complete rows of a table.
-    pub fn path_formula(
-        &self,
-        formula: impl Into<Formula>,
-        table: &Table,
-        penalties: &Penalties,
-    ) -> Result<Path<PenalisedModel>> {
-        let frame = self.frame(formula.into(), table)?;
-        Ok(self.trace(Training::of_frame(&frame), penalties)?.with_formula(&frame))
-    }
-
-    /// Fits a path, and measures each penalty by the deviance of rows that were held out.
-    ///
-    /// # Errors
-    ///
-    /// Those of [`fit`](Self::fit), within [`Error::Fold`](crate::Error::Fold) if they arise once a fold is held out.
-    pub fn cross_validate(
-        &self,
-        data: &Data,
-        penalties: &Penalties,
-        folds: &Folds,
-    ) -> Result<Validation> {
-        self.validate(Training::of_data(data), penalties, folds)
-    }
-
-    /// As [`cross_validate`](Self::cross_validate), for a formula and the complete rows of a table.
-    /// The formula learns its levels and knots once, from all the rows.
-    pub fn cross_validate_formula(
-        &self,
-        formula: impl Into<Formula>,
-        table: &Table,
-        penalties: &Penalties,
-        folds: &Folds,
-    ) -> Result<Validation<PenalisedModel>> {
-        let frame = self.frame(formula.into(), table)?;
-        let validation =
-            self.validate(Training::of_frame(&frame), penalties, &folds.within(&frame)?)?;
-        Ok(validation.with_formula(&frame))
-    }
-
-    fn frame<'t>(&self, formula: Formula, table: &'t Table) -> Result<Frame<'t>> {
-        let formula = if self.is_multinomial { formula.categorical_response() } else { formula };
-        if self.shared.intercept { formula } else { formula.without_intercept() }.frame(table)
-    }
-
-    fn trace(&self, rows: Training, penalties: &Penalties) -> Result<Path> {
-        penalties.check()?;
-        self.with_problem(rows, |problem, sample, description| {
-            Ok(Path::new(description, problem.trace(sample, penalties)?))
-        })
-    }
-
-    fn validate(&self, rows: Training, penalties: &Penalties, folds: &Folds) -> Result<Validation> {
-        penalties.check()?;
-        self.with_problem(rows, |problem, sample, description| {
-            let is_binary = || sample.y.iter().all(|&y| y == 0.0 || y == 1.0);
-            let is_stratified =
-                self.is_multinomial || (self.shared.family.is_binomial() && is_binary());
-            let (count, folds) = folds.assign(sample, problem.data, is_stratified)?;
-            let path = Path::new(description, problem.trace(sample, penalties)?);
-            validate(problem, sample, path, count, &folds)
-        })
     }
 }

@@ -12,6 +12,7 @@ mod descent;
 mod description;
 mod engine;
 mod fit;
+mod fitting;
 mod loss;
 mod model;
 mod newton;

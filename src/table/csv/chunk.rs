@@ -8,10 +8,11 @@ use super::decimal;
 use super::grid::{Grid, Spoilt};
 use super::plan::{Plan, PlannedColumn};
 use super::records::text;
+use super::styles::Styles;
 use super::totals::{LABEL_CELLS, is_total_label};
 use super::word::{ShortDecimals, plain_decimal, short_key};
 use crate::simd::vectorised;
-use crate::table::{ColumnType, DecimalMark, MISSING, cell};
+use crate::table::{ColumnType, MISSING, cell};
 
 pub(super) enum Part {
     /// `stray` is the first cell, with its row, that cannot be kept as a number, and `in_doubt` the
@@ -26,50 +27,6 @@ pub(super) enum Part {
         codes: Vec<u32>,
         spellings: Spellings,
     },
-}
-
-/// The counts of decimal places that occur, and those that occur with a last zero, each as a bit.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Styles {
-    places: u64,
-    padded: u64,
-}
-
-impl Styles {
-    #[inline]
-    fn add(&mut self, places: usize, is_padded: bool) {
-        self.places |= 1 << places;
-        self.padded |= u64::from(is_padded) << places;
-    }
-
-    /// Programs write `1e+05`; but `1E1`, `+1`, `.5` and `1.` each have a plainer spelling.
-    fn add_spelling(&mut self, cell: &str, mark: DecimalMark) {
-        let digits = cell.trim_start_matches('-');
-        let (whole, fraction) = digits.split_once(char::from(mark.byte())).unwrap_or((digits, ""));
-        let is_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
-        if !whole.is_empty()
-            && is_digits(whole)
-            && is_digits(fraction)
-            && digits.len() != whole.len() + 1
-        {
-            self.add(fraction.len().min(62), fraction.ends_with('0'));
-        } else if !digits.trim_start_matches('+').contains(['+', '-']) {
-            self.merge(Self { places: 1, padded: 1 << 63 });
-        }
-    }
-
-    pub fn merge(&mut self, other: Self) {
-        (self.places, self.padded) = (self.places | other.places, self.padded | other.padded);
-    }
-
-    pub fn has_fractions(self) -> bool {
-        self.places > 1
-    }
-
-    /// Whether a number with a last zero could also be there with fewer places.
-    pub fn allows_twins(self) -> bool {
-        self.padded != 0 && self.places.trailing_zeros() < self.padded.ilog2()
-    }
 }
 
 /// A code for each different cell, as the file has it.

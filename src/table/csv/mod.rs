@@ -8,6 +8,7 @@ mod missing;
 mod plan;
 mod records;
 mod scanner;
+mod styles;
 mod totals;
 mod word;
 

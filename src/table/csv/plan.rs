@@ -1,11 +1,11 @@
 //! Which columns to read, and how.
 
 use super::CsvOptions;
-use super::chunk::Styles;
 use super::decimal::Decimal;
 use super::grid::Dialect;
 use super::layout::Layout;
 use super::missing::Missing;
+use super::styles::Styles;
 use crate::table::names::Names;
 use crate::table::{ColumnType, DecimalMark, TableError, cell};
 

@@ -6,11 +6,12 @@ use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 use rayon::prelude::*;
 
 use super::CsvOptions;
-use super::chunk::{Chunk, Part, Styles};
+use super::chunk::{Chunk, Part};
 use super::grid::{Dialect, Spoilt};
 use super::layout::Layout;
 use super::plan::{Plan, PlannedColumn};
 use super::records::{is_break, unreadable};
+use super::styles::Styles;
 use crate::table::column::Cells;
 use crate::table::factor::{Dictionary, Factor};
 use crate::table::{Column, ColumnType, Table, TableError};
