@@ -5,10 +5,12 @@
 
 use std::sync::Arc;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use datafusion::arrow::array::{ArrayRef, AsArray, RecordBatch};
 use datafusion::arrow::datatypes::DataType;
 use datafusion::common::{ScalarValue, exec_datafusion_err, plan_err};
 use datafusion::error::Result;
+use datafusion::logical_expr::expr::AggregateFunctionParams;
 use datafusion::logical_expr::function::AccumulatorArgs;
 use datafusion::logical_expr::{
     Accumulator, AggregateUDF, AggregateUDFImpl, Expr, Signature, Volatility, lit,
@@ -41,10 +43,11 @@ impl Input {
 }
 
 /// A literal is expanded to the length of every batch. In a dictionary, only its key is repeated.
+/// It is text, since the planner names a literal many times and would spell out each byte in decimal.
 pub fn literal(task: &Task) -> Result<Expr, Error> {
     let bytes = task.to_bytes()?;
     check_size(bytes.len())?;
-    let value = ScalarValue::LargeBinary(Some(bytes));
+    let value = ScalarValue::LargeUtf8(Some(BASE64_STANDARD.encode(bytes)));
     Ok(lit(ScalarValue::Dictionary(DataType::UInt8.into(), value.into())))
 }
 
@@ -77,6 +80,19 @@ impl AggregateUDFImpl for Function {
         }
     }
 
+    // By default these three would hold the whole task.
+    fn schema_name(&self, _: &AggregateFunctionParams) -> Result<String> {
+        Ok(self.name().into())
+    }
+
+    fn display_name(&self, _: &AggregateFunctionParams) -> Result<String> {
+        Ok(self.name().into())
+    }
+
+    fn human_display(&self, _: &AggregateFunctionParams) -> Result<String> {
+        Ok(self.name().into())
+    }
+
     fn signature(&self) -> &Signature {
         &self.signature
     }
@@ -92,10 +108,11 @@ impl AggregateUDFImpl for Function {
         else {
             return plan_err!("{} takes a task and some columns", self.name());
         };
-        let ScalarValue::LargeBinary(Some(bytes)) = &**value else {
-            return plan_err!("the task of {} must be large binary", self.name());
+        let ScalarValue::LargeUtf8(Some(text)) = &**value else {
+            return plan_err!("the task of {} must be large text", self.name());
         };
-        let task = Task::from_bytes(bytes).map_err(|error| exec_datafusion_err!("{error}"))?;
+        let bytes = BASE64_STANDARD.decode(text).map_err(|error| exec_datafusion_err!("{error}"))?;
+        let task = Task::from_bytes(&bytes).map_err(|error| exec_datafusion_err!("{error}"))?;
         let tally = Ok(task.tally());
         Ok(Box::new(Running { input: self.input, task, tally, held: Vec::new(), held_rows: 0 }))
     }

@@ -20,7 +20,7 @@ use crate::error::Error;
 /// model that can be fitted in memory.
 pub const MAX_MESSAGE: usize = 1 << 30;
 
-/// Room for the rest of a plan, or of a batch.
+/// Room for base64, and for the rest of a plan, or of a batch.
 const MAX_FRAME: usize = MAX_MESSAGE + (MAX_MESSAGE >> 1);
 
 pub(crate) fn check_size(bytes: usize) -> Result<(), Error> {
