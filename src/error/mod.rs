@@ -160,7 +160,7 @@ pub enum Error {
     /// formula, `counts` says which rows were dropped.
     #[error(
         "the response is constant: it is {value} on every row, which is complete separation and leaves \
-         nothing to estimate{}",
+         nothing to estimate{}; check the rows, or use Firth's method if a binary response really is so",
         counts.as_ref().map_or(String::new(), |counts| format!(" ({counts})"))
     )]
     ConstantResponse { value: f64, counts: Option<RowCounts> },

@@ -23,6 +23,7 @@ mod lexer;
 mod mistake;
 mod parser;
 mod program;
+mod prune;
 mod record;
 mod scoring;
 mod spline;
@@ -171,6 +172,7 @@ impl Formula {
     }
 
     /// The names in the response. Every table must have these, even if `.` stands for the rest.
+    #[cfg(feature = "csv")]
     pub(crate) fn response_columns(&self) -> Result<Vec<String>> {
         Ok(parser::formula(&self.text)?.0.names().into_iter().map(Into::into).collect())
     }

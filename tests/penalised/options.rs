@@ -262,3 +262,31 @@ fn a_free_column_that_rules_a_class_out_is_named_with_it() {
     let net = ElasticNet::multinomial().penalty_factor("far", 0.0);
     assert_refused(net.fit_formula("mode ~ far + age", &trips, 0.1), "`walk: far`");
 }
+
+#[test]
+fn a_pruned_model_predicts_the_same_from_fewer_inputs() {
+    let births = Table::read_csv("tests/data/birthwt.csv").unwrap();
+    let cases = [
+        (
+            ElasticNet::new(Family::Poisson),
+            "ftv ~ ui + lwt + age * factor(race) + offset(log(bwt))",
+        ),
+        (ElasticNet::multinomial(), "race ~ ui + poly(age, 2) + smoke + ht + lwt"),
+    ];
+    for (net, formula) in cases {
+        let path = net.path_formula(formula, &births, &Penalties::default()).unwrap();
+        let mut counts = Vec::new();
+        for model in path.fits().step_by(4) {
+            let pruned = PenalisedModel::from_json(&model.pruned().to_json().unwrap()).unwrap();
+            assert!(pruned.fit().selected().eq(model.fit().selected()));
+            let mut narrow = Table::new();
+            for name in pruned.encoding().training_inputs().iter().map(|input| input.name()) {
+                narrow.add_column(name, births.column(name).unwrap().clone()).unwrap();
+            }
+            let deviance = pruned.deviance_on(&narrow).unwrap();
+            approx::assert_relative_eq!(deviance, model.fit().deviance(), max_relative = 1e-10);
+            counts.push(pruned.encoding().inputs().len());
+        }
+        assert!(counts[0] <= 1 && counts.last() == Some(&5), "{counts:?}");
+    }
+}

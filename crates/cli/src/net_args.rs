@@ -1,6 +1,6 @@
 //! The options of a penalty, which `glmfit fit` and `glmfit path` share.
 
-use glmfit::{ClassKind, ElasticNet, Formula};
+use glmfit::{ClassKind, ElasticNet, Formula, PenalisedModel, SavedModel};
 
 use crate::failure::{Outcome, first_given, refuse};
 use crate::model_args::ModelArgs;
@@ -29,6 +29,10 @@ pub struct NetArgs {
     /// Give a factor a column for every level, so that all shrink to the mean. May be repeated
     #[arg(long, value_name = "FACTOR")]
     code_in_full: Vec<String>,
+
+    /// Save only the terms that were selected, so that new data need only their columns
+    #[arg(long, requires = "save")]
+    prune: bool,
 }
 
 fn named_factor(text: &str) -> Result<(String, f64), &'static str> {
@@ -46,8 +50,14 @@ impl NetArgs {
             (self.no_standardise, "--no-standardise"),
             (!self.unscaled.is_empty(), "--unscaled"),
             (!self.code_in_full.is_empty(), "--code-in-full"),
+            (self.prune, "--prune"),
         ]);
         refuse(flag, "needs --penalty")
+    }
+
+    /// The model as it is to be saved.
+    pub fn to_save(&self, model: &PenalisedModel) -> SavedModel {
+        if self.prune { (&model.pruned()).into() } else { model.into() }
     }
 
     /// The options and the formula, checked before any data are read.

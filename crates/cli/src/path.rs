@@ -118,7 +118,7 @@ pub fn run(args: &Args) -> Outcome {
     };
     args.plot.iter().try_for_each(|file| plot::path(validation.path())?.save(file))?;
     args.plot_validation.iter().try_for_each(|file| plot::validation(&validation)?.save(file))?;
-    args.save.iter().try_for_each(|file| fit.save(file))?;
+    args.save.iter().try_for_each(|file| args.net.to_save(&fit).save(file))?;
     if args.json {
         print_json(&Listing::new(validation.path(), Some((&validation, &fit))))
     } else {

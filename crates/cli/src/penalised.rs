@@ -21,7 +21,7 @@ pub fn run(lambda: f64, args: &Args) -> Outcome {
     progress.say(format!("fitting {} rows", table.nrows()));
     let model = net.fit_formula(formula, &table, lambda)?;
     drop(progress);
-    args.saving.save(&model)?;
+    args.saving.save(args.net.to_save(&model))?;
     match (args.json, args.intervals.exponentiate) {
         (true, exponentiate) => print_json(&Report::new(&model, exponentiate)),
         (false, true) => print(model.exponentiated_summary()),

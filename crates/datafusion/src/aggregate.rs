@@ -111,7 +111,8 @@ impl AggregateUDFImpl for Function {
         let ScalarValue::LargeUtf8(Some(text)) = &**value else {
             return plan_err!("the task of {} must be large text", self.name());
         };
-        let bytes = BASE64_STANDARD.decode(text).map_err(|error| exec_datafusion_err!("{error}"))?;
+        let bytes =
+            BASE64_STANDARD.decode(text).map_err(|error| exec_datafusion_err!("{error}"))?;
         let task = Task::from_bytes(&bytes).map_err(|error| exec_datafusion_err!("{error}"))?;
         let tally = Ok(task.tally());
         Ok(Box::new(Running { input: self.input, task, tally, held: Vec::new(), held_rows: 0 }))

@@ -91,6 +91,30 @@ impl PenalisedFit {
             .filter(move |&place| self.coefficients[place] != 0.0 && !is_intercept(place))
     }
 
+    /// Whether any class has a coefficient other than zero for this column.
+    pub(super) fn uses(&self, column: usize) -> bool {
+        let first = column + usize::from(self.has_intercept());
+        self.coefficients.iter().skip(first).step_by(self.description.width()).any(|&b| b != 0.0)
+    }
+
+    /// The same fit with only these columns.
+    pub(super) fn with_columns(&self, columns: &[usize]) -> Self {
+        let (old, first) = (&*self.description, usize::from(self.has_intercept()));
+        let places = Vec::from_iter((0..first).chain(columns.iter().map(|column| first + column)));
+        let classes = 0..self.classes().map_or(1, <[_]>::len);
+        let places =
+            classes.flat_map(|class| places.iter().map(move |at| class * old.width() + at));
+        let description = Description {
+            columns: columns.iter().map(|&column| old.columns[column].clone()).collect(),
+            outcome: old.outcome.clone(),
+            names: Default::default(),
+            ..*old
+        };
+        let coefficients = places.map(|place| self.coefficients[place]).collect();
+        let deviances = [self.deviance, self.null_deviance];
+        Self::new(description.into(), coefficients, self.lambda, deviances, self.warnings.clone())
+    }
+
     /// λ.
     pub fn penalty(&self) -> f64 {
         self.lambda

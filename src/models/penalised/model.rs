@@ -10,7 +10,7 @@ use super::predict::{linear_predictors, means, probabilities};
 use crate::classification::{ConfusionMatrix, Forecasts};
 use crate::error::Result;
 use crate::fit::Warning;
-use crate::formula::{Encoding, Frame, RowCounts};
+use crate::formula::{Encoding, Frame, RowCounts, Term};
 use crate::inference::prediction::{PredictOptions, Predictions, Score};
 use crate::model::{describe, heading, label_events, on_frame, predict_record, predict_table};
 use crate::models::classes::most_probable_labels;
@@ -50,6 +50,32 @@ impl PenalisedModel {
     /// See [`PenalisedFit::coefficient`].
     pub fn coefficient(&self, name: &str) -> Option<f64> {
         self.fit.coefficient(name)
+    }
+
+    /// The same model without the terms whose coefficients are all zero, so that new data need only
+    /// the [inputs](Encoding::inputs) of the others.
+    ///
+    /// ```
+    /// use glmfit::{ElasticNet, Family, Table};
+    ///
+    /// let trial = Table::new()
+    ///     .with("y", [5.5, 4.5, 1.5, 0.5])?
+    ///     .with("dose", [1, 1, -1, -1])?
+    ///     .with("age", [1, -1, 1, -1])?;
+    /// let model = ElasticNet::new(Family::Gaussian).fit_formula("y ~ .", &trial, 1.0)?.pruned();
+    /// assert!((model.predict(&Table::new().with("dose", [1])?)?[0] - 4.0).abs() < 1e-9);
+    /// # Ok::<(), glmfit::Error>(())
+    /// ```
+    #[must_use]
+    pub fn pruned(&self) -> Self {
+        let is_used = |term: &Term| term.columns().any(|column| self.fit.uses(column));
+        let used = self.encoding.terms().iter().filter(|term| is_used(term));
+        Self {
+            fit: self.fit.with_columns(&Vec::from_iter(used.flat_map(Term::columns))),
+            encoding: self.encoding.with_terms(is_used).into(),
+            counts: self.counts.clone(),
+            rows: Arc::clone(&self.rows),
+        }
     }
 
     /// The level of a two-level response whose probability is modelled.

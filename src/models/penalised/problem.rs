@@ -44,6 +44,7 @@ pub(super) struct Traced {
     pub steps: Vec<Step>,
     pub null_deviance: f64,
     /// The standard deviation of each column, the intercept's first.
+    #[cfg_attr(not(feature = "plot"), expect(dead_code, reason = "only the picture reads them"))]
     pub deviations: Vec<f64>,
     pub warnings: Vec<Warning>,
 }

@@ -50,3 +50,15 @@ fn meaningless_options_are_refused_by_name() {
         &["--l1-ratio", "--penalty"],
     );
 }
+
+#[test]
+fn a_pruned_model_needs_only_the_selected_columns() {
+    let folder = tempfile::tempdir().unwrap();
+    let model = folder.path().join("model.json").display().to_string();
+    // The least-squares slopes are 2 and 0.5, and the lasso takes λ off each.
+    let rows = "y,dose,age\n5.5,1,1\n4.5,1,-1\n1.5,-1,1\n0.5,-1,-1\n";
+    printed(&["fit", "-", "y ~ .", "--penalty", "1", "--save", &model, "--prune"], rows);
+    let output = printed(&["predict", &model, "-", "--no-intervals"], "dose\n1\n");
+    let fitted = output.lines().nth(1).and_then(|line| line.split(',').next()).unwrap();
+    approx::assert_relative_eq!(fitted.parse::<f64>().unwrap(), 4.0, max_relative = 1e-9);
+}
