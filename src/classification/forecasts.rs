@@ -112,7 +112,7 @@ impl Forecasts {
 
     /// Names the two classes, in place of `0` and `1`.
     #[must_use]
-    pub fn classes(mut self, other: impl Into<String>, event: impl Into<String>) -> Self {
+    pub fn with_classes(mut self, other: impl Into<String>, event: impl Into<String>) -> Self {
         self.labels = [other.into(), event.into()];
         self
     }

@@ -13,7 +13,7 @@ impl Error {
     /// The number of the row that it is about.
     pub(crate) fn row_number_mut(&mut self) -> Option<&mut usize> {
         use TableError::{
-            Identifier, OmittedLevel, OtherType, SimilarLevels, StrayCell, WrongType,
+            Identifier, NegativeSize, OmittedLevel, OtherType, SimilarLevels, StrayCell, WrongType,
         };
         match self {
             Self::Value { row: Row::Number(row), .. }
@@ -30,6 +30,7 @@ impl Error {
                 | StrayCell { row, .. }
                 | SimilarLevels { row, .. }
                 | Identifier { row, .. }
+                | NegativeSize { row, .. }
                 | OmittedLevel { row, .. }
                 | OtherType { row, .. },
             ) => Some(row),

@@ -53,18 +53,22 @@ impl fmt::Display for Place {
 pub enum FormulaError {
     /// The text is not a formula.
     #[error("cannot read the {}: {reason}\n{place}", place.subject)]
+    #[non_exhaustive]
     Syntax { reason: String, place: Place },
 
     /// The formula names a column that the table lacks.
     #[error("there is no column {}; {hint}\n{place}", quoted(name))]
+    #[non_exhaustive]
     UnknownColumn { name: String, hint: String, place: Place },
 
     /// Part of the formula has no meaning, or none for these data.
     #[error("in the {}, {reason}\n{place}", place.subject)]
+    #[non_exhaustive]
     Invalid { reason: String, place: Place },
 
     /// The formula is past one of the limits on [`Formula`](crate::Formula).
     #[error("the formula asks for {asked} {what}, but the limit is {limit}")]
+    #[non_exhaustive]
     TooLarge { what: &'static str, asked: u128, limit: usize },
 
     /// A variable is infinite or undefined, as the logarithm of zero is.
@@ -73,6 +77,7 @@ pub enum FormulaError {
          correct or leave out such rows",
         quoted(variable), if *count == 1 { "row" } else { "rows" }
     )]
+    #[non_exhaustive]
     NotFinite { variable: String, count: usize, row: usize, value: f64 },
 
     /// A factor has nothing to contrast.
@@ -81,6 +86,7 @@ pub enum FormulaError {
         quoted(variable),
         quoted(level)
     )]
+    #[non_exhaustive]
     SingleLevel { variable: String, level: String },
 
     /// New data have a level that the model never saw.
@@ -89,14 +95,17 @@ pub enum FormulaError {
         quoted(level),
         quoted(variable)
     )]
+    #[non_exhaustive]
     UnseenLevel { variable: String, level: String, row: usize, known: String },
 
     /// The response does not suit the model.
     #[error("the response {} {reason}", quoted(response))]
+    #[non_exhaustive]
     Response { response: String, reason: String },
 
     /// A row of `cbind(successes, failures)` is below zero.
     #[error("the response {} has a negative count in row {row}", quoted(response))]
+    #[non_exhaustive]
     NegativeCount { response: String, row: usize },
 
     /// An ordinal model's response is text whose levels were given no order.
@@ -105,17 +114,21 @@ pub enum FormulaError {
          factor(.., levels = c(\"low\", \"medium\", \"high\"))",
         quoted(response)
     )]
+    #[non_exhaustive]
     UnorderedResponse { response: String },
 
     /// A factor to be coded in full is not in the formula.
     #[error("{} is not a factor of the formula; {hint}", quoted(name))]
+    #[non_exhaustive]
     UnknownFactor { name: String, hint: String },
 
     /// Every row was dropped.
     #[error("no rows are left to fit: {counts}")]
+    #[non_exhaustive]
     NoRowsLeft { counts: RowCounts },
 
     /// A field of a record is not of its input's type.
     #[error("{} must be {expected}, but is {}", quoted(input), quoted(value))]
+    #[non_exhaustive]
     WrongType { input: String, value: String, expected: ColumnType },
 }

@@ -62,11 +62,13 @@ pub enum Error {
 
     /// Something is wrong in one of several files.
     #[error("in {}: {cause}", printable(name))]
+    #[non_exhaustive]
     InFile { name: String, cause: Box<Error> },
 
     /// The input that `what` names has `found` entries, and should have `expected`: one for `each` of
     /// something, such as a row of x.
     #[error("{what}: found {found} entries, but expected {expected}, one for each {each}")]
+    #[non_exhaustive]
     Shape { what: &'static str, found: usize, expected: usize, each: &'static str },
 
     /// There is nothing to fit.
@@ -79,22 +81,27 @@ pub enum Error {
 
     /// A row's weight, or whatever else `what` names, is outside the range that `expected` describes.
     #[error("{what} at {row} is {value}, but must be {expected}")]
+    #[non_exhaustive]
     Value { what: &'static str, row: Row, value: f64, expected: &'static str },
 
     /// Two options have no meaning together.
     #[error("{first} cannot be used with {second}")]
+    #[non_exhaustive]
     Combination { first: String, second: String },
 
     /// `name` stands for no family or link. `known` lists those that do.
     #[error("there is no {what} called `{}`; choose from {known}", printable(name))]
+    #[non_exhaustive]
     UnknownName { what: &'static str, name: String, known: String },
 
     /// A predictor is NaN or infinite.
     #[error("column `{}` at {row} is {value}, but must be finite", printable(column))]
+    #[non_exhaustive]
     Predictor { row: Row, column: String, value: f64 },
 
     /// A response cannot occur in the family.
     #[error("the response at {row} is {value}, which the {family} family cannot give{}", hint(family, *value))]
+    #[non_exhaustive]
     Response { row: Row, value: f64, family: String },
 
     /// The offset is NaN or infinite on so many `rows`.
@@ -102,6 +109,7 @@ pub enum Error {
         "the offset is not finite on {rows} {}, first at {first}; the logarithm of a zero exposure \
          does this, so leave such rows out", if *rows == 1 { "row" } else { "rows" }
     )]
+    #[non_exhaustive]
     Offset { rows: usize, first: Row },
 
     /// A model with an offset was asked to predict without one.
@@ -119,6 +127,7 @@ pub enum Error {
         values_of(inputs),
         printable(column)
     )]
+    #[non_exhaustive]
     NotEstimable { row: Row, column: String, inputs: Vec<(String, String)> },
 
     /// No row has a positive weight.
@@ -136,6 +145,7 @@ pub enum Error {
         "the model has {columns} columns, and the limit for IRLS and for a covariance is {limit}; \
          use a penalty, or L-BFGS with the covariance switched off"
     )]
+    #[non_exhaustive]
     TooWide { columns: usize, limit: usize },
 
     /// The likelihood rises for ever on every row, along a combination of these `columns`. There are
@@ -154,6 +164,7 @@ pub enum Error {
             "use Firth's method or a penalty"
         }
     )]
+    #[non_exhaustive]
     Separation { columns: Vec<String>, is_wide: bool },
 
     /// Every response is the same `value`, which no finite coefficients can give as a mean. With a
@@ -163,6 +174,7 @@ pub enum Error {
          nothing to estimate{}; check the rows, or use Firth's method if a binary response really is so",
         counts.as_ref().map_or(String::new(), |counts| format!(" ({counts})"))
     )]
+    #[non_exhaustive]
     ConstantResponse { value: f64, counts: Option<RowCounts> },
 
     /// No coefficients give every row a valid mean.
@@ -177,6 +189,7 @@ pub enum Error {
         "the linear program that tests for separation or finds a valid start failed: {reason}; \
          rescale the columns, or drop those that nearly repeat others"
     )]
+    #[non_exhaustive]
     LinearProgram { reason: String },
 
     /// The solver ended short of the optimum, at the iterate `last`.
@@ -184,10 +197,12 @@ pub enum Error {
         "the fit did not converge: the solver {stop} after {}, at a deviance of {}",
         counted(last.iteration, "iteration"), number(last.deviance, 7)
     )]
+    #[non_exhaustive]
     NotConverged { stop: Stop, last: Iterate, trace: Vec<Iterate> },
 
     /// A penalised fit ended short of the optimum.
     #[error("the fit did not converge at the penalty {penalty}: the solver {stop}")]
+    #[non_exhaustive]
     PenaltyNotConverged { penalty: f64, stop: Stop },
 
     /// The coefficients that have no penalty run to infinity.
@@ -199,6 +214,7 @@ pub enum Error {
             format!("there is no penalty to keep {} finite", list(columns))
         }
     )]
+    #[non_exhaustive]
     UnpenalisedSeparation { columns: Vec<String> },
 
     /// Every penalty gives the same fit.
@@ -210,27 +226,33 @@ pub enum Error {
         "no row has the class `{}`; merge or leave out any class that has so few rows",
         printable(class)
     )]
+    #[non_exhaustive]
     AbsentClass { class: String },
 
     /// The rows left when one fold of a cross-validation, counted from 1, was held out could not be
     /// fitted.
     #[error("with fold {fold} held out, {cause}")]
+    #[non_exhaustive]
     Fold { fold: usize, cause: Box<Error> },
 
     /// The observer ended the fit.
     #[error("the fit was cancelled at iteration {}", last.iteration)]
+    #[non_exhaustive]
     Cancelled { last: Iterate },
 
     /// A family of your own gave a deviance or a variance that no family can have.
     #[error("the {family} family is faulty: {problem}")]
+    #[non_exhaustive]
     FaultyFamily { family: String, problem: String },
 
     /// A link of your own failed [`check_link`](crate::check_link), or has no slope at a typical mean.
     #[error("the {link} link is faulty: {problem}")]
+    #[non_exhaustive]
     FaultyLink { link: String, problem: String },
 
     /// Something that holds only for the fitted rows was given others.
     #[error("these are not the rows that the model was fitted to: {difference}")]
+    #[non_exhaustive]
     OtherRows { difference: String },
 
     /// Rows that are read once for each pass were not the same each time.
@@ -239,6 +261,7 @@ pub enum Error {
 
     /// The bytes of a [`Task`](crate::stream::Task) or a tally cannot be used.
     #[error("a task or its tally cannot be used: {reason}")]
+    #[non_exhaustive]
     Task { reason: String },
 
     /// Whatever holds the [`Parts`](crate::stream::Parts) failed.
@@ -247,10 +270,12 @@ pub enum Error {
 
     /// Two fits cannot be compared by their deviances.
     #[error("the models are not nested fits to the same rows: {reason}")]
+    #[non_exhaustive]
     NotNested { reason: String },
 
     /// A linear hypothesis cannot be read or tested.
     #[error("cannot test `{}`: {reason}", printable(hypothesis))]
+    #[non_exhaustive]
     Hypothesis { hypothesis: String, reason: String },
 
     /// A response has too few or too many classes. `found` stops counting past the limit.
@@ -259,10 +284,12 @@ pub enum Error {
     } else {
         format!("the response has more than {limit} classes; is it a measurement?")
     })]
+    #[non_exhaustive]
     Classes { found: usize, limit: usize },
 
     /// A class has no label.
     #[error("{row} has class {class}, but there are only {classes} labels, counted from 0")]
+    #[non_exhaustive]
     UnknownClass { row: Row, class: usize, classes: usize },
 
     /// No row counts towards a measure of classification.
@@ -275,6 +302,7 @@ pub enum Error {
          true logits have variance {signal}, so there is no estimate to correct; use fewer columns \
          or a penalty"
     )]
+    #[non_exhaustive]
     BeyondExistence { kappa: f64, limit: f64, signal: f64 },
 
     /// The Sur–Candès constants are too large to compute.
@@ -282,14 +310,17 @@ pub enum Error {
         "p / n = {kappa:.4} is so near the limit at which the classes separate that the Sur–Candès \
          equations cannot be solved; use fewer columns or a penalty"
     )]
+    #[non_exhaustive]
     NearExistenceLimit { kappa: f64 },
 
     /// The picture asked for has no meaning for this fit or these rows.
     #[error("cannot draw the picture: {reason}")]
+    #[non_exhaustive]
     Plot { reason: String },
 
     /// A file could not be written.
     #[error("cannot write {}: {cause}", path.display())]
+    #[non_exhaustive]
     Write { path: std::path::PathBuf, cause: std::io::Error },
 }
 

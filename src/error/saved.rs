@@ -11,6 +11,7 @@ use crate::text::printable;
 pub enum SavedError {
     /// The family or the link is code, which a file cannot hold.
     #[error("the custom {what} `{}` cannot be saved; only built-in ones can", printable(name))]
+    #[non_exhaustive]
     Custom { what: &'static str, name: String },
 
     /// The file or the reader failed.
@@ -18,6 +19,7 @@ pub enum SavedError {
         "cannot read {}: {cause}",
         path.as_ref().map_or("the model".into(), |path| brief(&path.display().to_string()))
     )]
+    #[non_exhaustive]
     Read { path: Option<PathBuf>, cause: std::io::Error },
 
     /// The text is something else.
@@ -29,6 +31,7 @@ pub enum SavedError {
         "the model is saved in format {version}, but this glmfit reads only up to format {newest}; \
          use a newer glmfit"
     )]
+    #[non_exhaustive]
     Newer { version: u64, newest: u64 },
 
     /// The file holds a kind of model that this glmfit lacks.
@@ -36,14 +39,17 @@ pub enum SavedError {
         "the saved model is of kind `{}`, which this glmfit does not know; use a newer glmfit",
         brief(kind)
     )]
+    #[non_exhaustive]
     UnknownKind { kind: String },
 
     /// The file is cut short, or its parts disagree.
     #[error("the saved model is damaged: {}", brief(reason))]
+    #[non_exhaustive]
     Damaged { reason: String },
 
     /// The file is sound, but is not of the type asked for.
     #[error("the file holds {found}, not {wanted}; `SavedModel` loads any model")]
+    #[non_exhaustive]
     WrongType { found: String, wanted: String },
 }
 

@@ -12,12 +12,14 @@ use crate::text::list;
 #[non_exhaustive]
 pub enum Warning {
     /// These columns are combinations of earlier ones, and their coefficients are NaN.
+    #[non_exhaustive]
     Aliased {
         /// The columns' names.
         columns: Vec<String>,
     },
     /// The likelihood rises for ever as some rows' means run to the end of their range, and the
     /// fit is that limit.
+    #[non_exhaustive]
     Separation {
         /// The coefficients that are infinite, or NaN because the limit leaves them open.
         columns: Vec<String>,
@@ -28,6 +30,7 @@ pub enum Warning {
     },
     /// The likelihood of a model for classes rises for ever as some rows rule some classes out, and
     /// the fit is that limit.
+    #[non_exhaustive]
     SeparatedClasses {
         /// The coefficients that are infinite, or NaN because the limit leaves them open.
         columns: Vec<String>,
@@ -43,6 +46,7 @@ pub enum Warning {
     /// The solver stopped on a small change in the loss, as asked, and not at the optimum.
     StoppedEarly,
     /// These robust standard errors are zero but for rounding, because the scores cancel.
+    #[non_exhaustive]
     VanishingErrors {
         /// The coefficients' names.
         columns: Vec<String>,

@@ -58,5 +58,5 @@ pub(crate) fn describe(forecasts: Forecasts, frame: &Frame) -> Forecasts {
     let (encoding, counts) = (frame.encoding(), frame.row_counts().clone());
     let [other, event] = class_labels(encoding);
     let response = (!encoding.has_trials()).then(|| encoding.response_label().into());
-    forecasts.classes(other, event).of_table(response, counts)
+    forecasts.with_classes(other, event).of_table(response, counts)
 }

@@ -118,6 +118,12 @@ impl Table {
     ) -> Result<Vec<f64>, TableError> {
         let Some(name) = weights else { return Ok(factor.totals(|_| 1.0)) };
         let weights = self.numbers(name)?;
+        if let Some(row) = weights.iter().position(|&weight| weight < 0.0) {
+            return Err(TableError::NegativeSize {
+                column: name.into(),
+                row: self.row_number(row),
+            });
+        }
         Ok(factor.totals(|row| if weights[row].is_nan() { 0.0 } else { weights[row] }))
     }
 }

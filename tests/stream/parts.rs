@@ -80,7 +80,9 @@ fn weights_trials_and_frequencies_agree() {
 #[test]
 fn aliased_columns_are_found() {
     let model = check(&Glm::builder(Family::Poisson), "claims ~ x + twice + group", &policies(900));
-    assert_eq!(model.fit().warnings(), [Warning::Aliased { columns: vec!["twice".into()] }]);
+    assert!(
+        matches!(model.warnings(), [Warning::Aliased { columns, .. }] if columns == &["twice"])
+    );
 }
 
 #[test]

@@ -15,8 +15,8 @@ use crate::output::{print, print_json};
 use crate::source::Source;
 
 const EXAMPLES: &str = "\
-The output is the deviance and, for a classifier, how well it classifies. A lower deviance on the \
-same rows is a better model.
+The output is the deviance and, for a classifier, how well it classifies. Deviances compare only \
+on the same rows, and within one family with the same θ or power.
 
 Example:
   glmfit path train.csv 'default ~ .' --family binomial --folds 10 --save lasso.json
@@ -65,14 +65,19 @@ pub fn run(args: &Args) -> Outcome {
     let all = args.source.read_for(model.encoding())?;
     let table = if args.skip_on_error { &predictable(&model, &all)? } else { &all };
 
+    let rows = model.encoding().frame(table)?.row_counts().clone();
+    let skipped = all.nrows() - table.nrows();
+    if rows.used == 0 {
+        return Err(glmfit::Error::NothingToScore.into());
+    }
     let (deviance, forecasts, confusion_matrix) = measure(&model, table)?;
     let flag = args.threshold.filter(|_| forecasts.is_none()).map(|_| "--threshold");
     refuse(flag, "is only for a binomial model")?;
     let report = |forecasts: Forecasts| forecasts.report(args.threshold.unwrap_or(0.5));
     let evaluation = Evaluation {
         formula,
-        rows: model.encoding().frame(table)?.row_counts().clone(),
-        skipped: all.nrows() - table.nrows(),
+        rows,
+        skipped,
         deviance,
         classification: forecasts.map(report).transpose()?,
         confusion_matrix,

@@ -86,7 +86,7 @@ fn hint(error: &Error) -> Option<&'static str> {
     }
     if let Error::NotEstimable { .. } | Error::Formula(FormulaError::UnseenLevel { .. }) = error {
         return Some(
-            "`predict --empty-on-error` and `evaluate --skip-on-error` pass over such rows",
+            "`predict --empty-on-error` and `evaluate --skip-on-error` pass over a faulty predictor",
         );
     }
     let Error::Table(error) = error else { return None };

@@ -59,7 +59,12 @@ pub fn run(args: &Args) -> Outcome {
     }
     let for_rates = args.rate.then(|| model.encoding().without_offset());
     // The header waits for the first batch, so that most refusals leave no output at all.
-    let mut header = Some(args.header(&model));
+    let header = args.header(&model);
+    let is_repeated = |name: &&String| header.iter().filter(|other| other == name).count() > 1;
+    if let Some(name) = args.keep.iter().find(is_repeated) {
+        return Err(Failure::usage(format!("--keep {name} would give two columns of that name")));
+    }
+    let mut header = Some(header);
     let encoding = for_rates.as_ref().unwrap_or(model.encoding());
     args.source.for_each_batch(encoding, &args.keep, |batch| {
         let kept =

@@ -60,7 +60,6 @@ impl Row {
 
     pub fn cell(&mut self, value: Value) {
         match value {
-            Value::Missing => self.word(""),
             Value::Text(text) => self.text(text),
             value => self.word(&value.to_string()),
         }

@@ -105,8 +105,8 @@ impl Source {
         Ok(types.iter().fold(files, |files, (name, kind)| files.column_type(name, *kind)))
     }
 
-    /// Reads what `encoding` needs for a prediction, with its types, and `further` columns as they
-    /// were typed. There is at least one batch.
+    /// Reads what `encoding` needs for a prediction, with its types, and `further` columns as
+    /// text. There is at least one batch.
     pub fn for_each_batch(
         &self,
         encoding: &Encoding,
@@ -116,8 +116,7 @@ impl Source {
         let inputs: Vec<_> = encoding.inputs().iter().map(|input| input.name()).collect();
         let options = self.csv_options(encoding.csv_options()).keep_total_row(true);
         let as_text = |files: Files, name| files.column_type(name, ColumnType::Categorical);
-        let further = further.iter().filter(|name| !is_among(name, &inputs));
-        let files = further.fold(self.open()?.csv_options(options), as_text);
+        let files = further.iter().fold(self.open()?.csv_options(options), as_text);
         files.batches(&Wanted::only(inputs))?.try_for_each(|batch| take(batch?))
     }
 

@@ -61,6 +61,8 @@ fn flags_shape_the_table() {
 #[test]
 fn flags_that_would_mislead_are_explained() {
     assert_refused(&["fit", "-", "y ~ g", "--level-size", "w"], GROUPS, 2, &["needs --lump"]);
+    let sized = ["fit", "-", "w ~ g", "--level-size", "y", "--lump", "g=1"];
+    assert_refused(&sized, GROUPS, 1, &["`y` is negative in row 6"]);
     let banded = ["fit", "-", "y ~ cut(w, 2)", "--reference", "cut(w, 2)"];
     assert_refused(&banded, GROUPS, 2, &["relevel"]);
     assert_refused(&["plot", "residuals", "-", "y ~ w", "-o", "a.PNG"], GROUPS, 2, &[".svg"]);

@@ -91,11 +91,21 @@ fn every_kind_is_evaluated_on_other_rows() {
 
 #[test]
 fn kept_columns_come_first_as_they_were_typed() {
-    let (model, new) = (sample("limits"), "id,h,g\n007,y,a\n,y,a\n=1+1,x,c\n");
+    let (model, new) = (sample("limits"), "id,h,g\n007,y,a\nNA,y,a\n=1+1,x,c\n");
     let output = printed(&["predict", &model, "-", "--keep", "id", "--keep", "G"], new);
     let fronts: Vec<_> = cells(&output).iter().map(|row| row[..2].join(" ")).collect();
-    assert_eq!(fronts, ["id G", "007 a", " a", "'=1+1 c"]);
+    assert_eq!(fronts, ["id G", "007 a", "NA a", "'=1+1 c"]);
     assert_refused(&["predict", &model, "-", "--keep", "policy"], new, 1, &["`policy`"]);
+    assert_refused(&["predict", &model, "-", "--keep", "status"], new, 2, &["two columns"]);
+
+    // An input keeps its spelling too, and is still a number to the model.
+    let folder = tempfile::tempdir().unwrap();
+    let line = saved(&folder, &["y ~ x"], "y,x\n1,1\n2,2\n3,3\n");
+    let output = printed(&["predict", &line, "-", "--keep", "x"], "x;z\n010,5;1\nnull;1\n");
+    let (first, second) = output.split_once('\n').unwrap().1.split_once('\n').unwrap();
+    let fitted = first.strip_prefix("\"010,5\",").unwrap().split(',').next().unwrap();
+    assert_relative_eq!(fitted.parse::<f64>().unwrap(), 10.5, max_relative = 1e-9);
+    assert!(second.starts_with("null,") && second.ends_with("missing-input\n"), "{second}");
 }
 
 #[test]
