@@ -61,9 +61,15 @@ impl Aliases {
         })
     }
 
-    /// Fails at the first such row. `columns` names those of `x`.
-    pub fn check(&self, x: &Design, columns: &[String]) -> Result<()> {
-        let Some((row, column)) = self.broken_rows(x).next() else { return Ok(()) };
+    /// Fails at the first such row that `counts`. `columns` names those of `x`.
+    pub fn check(
+        &self,
+        x: &Design,
+        columns: &[String],
+        counts: impl Fn(usize) -> bool,
+    ) -> Result<()> {
+        let first = self.broken_rows(x).find(|&(row, _)| counts(row));
+        let Some((row, column)) = first else { return Ok(()) };
         let column = column.checked_sub(1).map_or("(Intercept)", |at| &columns[at]).into();
         Err(Error::NotEstimable { row: Row::Index(row), column, inputs: Vec::new() })
     }

@@ -62,7 +62,7 @@ impl FitResult {
         if eta.sum().is_nan() {
             check_finite(x, columns)?;
         }
-        self.predictor.aliases.check(x, columns)?;
+        self.predictor.aliases.check(x, columns, |_| true)?;
         Ok(eta)
     }
 }

@@ -87,6 +87,11 @@ impl Encoding {
         self.response.value.levels().map(|levels| levels.labels())
     }
 
+    /// The last of those classes, which is the event if the model predicts one probability.
+    pub(crate) fn event(&self) -> Option<&str> {
+        self.response_levels()?.last().map(String::as_str)
+    }
+
     /// Whether the classes have an order that means something: one that was given, or that of numbers.
     pub fn response_is_ordered(&self) -> bool {
         self.response.ordered

@@ -3,6 +3,7 @@
 use super::Encoding;
 use super::layout::{Part, Term};
 use super::program::Step;
+use super::variable::inputs_needed;
 
 impl Encoding {
     /// The same encoding with only the terms that are `kept`, and the inputs that are still read.
@@ -28,8 +29,7 @@ impl Encoding {
                 });
             }
         }
-        let read = pruned.predictors().flat_map(|variable| variable.program.inputs());
-        (pruned.predictor_inputs, pruned.inputs) = (read.max().map_or(0, |last| last + 1), inputs);
+        (pruned.predictor_inputs, pruned.inputs) = (inputs_needed(pruned.predictors()), inputs);
 
         pruned.column_names.clear();
         pruned.lay_out().expect("fewer terms are within the limits that all of them met");

@@ -1,6 +1,7 @@
 //! What scoring asks of an encoding beyond encoding rows.
 
 use super::encoding::Encoding;
+use super::variable::inputs_needed;
 
 impl Encoding {
     /// Takes each named input as a column, as it is, and then the input `(offset)` as the offset.
@@ -56,8 +57,7 @@ impl Encoding {
 
     /// The terms were compiled first, so their inputs come before those of the offsets.
     pub(crate) fn inputs_of_terms(&self) -> usize {
-        let inputs = self.variables.iter().flat_map(|variable| variable.program.inputs());
-        inputs.max().map_or(0, |last| last + 1)
+        inputs_needed(self.variables.iter())
     }
 
     /// The positions of the inputs from which the column of this name is made.

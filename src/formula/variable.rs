@@ -131,3 +131,8 @@ pub(super) fn sum_of(offsets: Vec<Evaluated<'_>>) -> Option<Cow<'_, [f64]>> {
     };
     offsets.into_iter().map(Evaluated::into_numbers).reduce(|a, b| add(a, b).into())
 }
+
+/// How many of the first inputs it takes to cover all that these variables read.
+pub(super) fn inputs_needed<'a>(variables: impl Iterator<Item = &'a Variable>) -> usize {
+    variables.flat_map(|variable| variable.program.inputs()).max().map_or(0, |last| last + 1)
+}

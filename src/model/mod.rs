@@ -108,7 +108,7 @@ impl Model {
 
     /// The level of a two-level response whose probability is modelled.
     pub fn event(&self) -> Option<&str> {
-        self.encoding.response_levels()?.last().map(String::as_str)
+        self.encoding.event()
     }
 
     /// See [`FitResult::warnings`].

@@ -136,8 +136,7 @@ impl SavedModel {
 
     /// The level of a two-level response whose probability is the predicted mean.
     pub fn event(&self) -> Option<&str> {
-        let levels = self.formula.as_ref()?.encoding.response_levels();
-        levels.filter(|_| self.classes().is_none())?.last().map(String::as_str)
+        self.formula.as_ref()?.encoding.event().filter(|_| self.classes().is_none())
     }
 
     /// Scores one record, whose fields are in the order of [`inputs`](Self::inputs), on the calling

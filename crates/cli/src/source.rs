@@ -113,11 +113,11 @@ impl Source {
         further: &[String],
         mut take: impl FnMut(Table) -> Outcome,
     ) -> Outcome {
-        let inputs: Vec<_> = encoding.inputs().iter().map(|input| input.name()).collect();
+        let wanted = Wanted::only(encoding.inputs().iter().map(|input| input.name()));
         let options = self.csv_options(encoding.csv_options()).keep_total_row(true);
         let as_text = |files: Files, name| files.column_type(name, ColumnType::Categorical);
         let files = further.iter().fold(self.open()?.csv_options(options), as_text);
-        files.batches(&Wanted::only(inputs))?.try_for_each(|batch| take(batch?))
+        files.batches(&wanted)?.try_for_each(|batch| take(batch?))
     }
 
     fn open(&self) -> Outcome<Files> {

@@ -4,7 +4,7 @@ use ndarray::Array1;
 
 use super::means::MeanModel;
 use crate::data::Data;
-use crate::error::{Error, Result, Row};
+use crate::error::{Error, Result};
 use crate::fit::FitResult;
 use crate::objective::{Cost, Likelihood, Position, Rows};
 use crate::simd::Lane;
@@ -73,9 +73,6 @@ impl MeanModel<'_> {
 
     /// Refuses a row that counts and needs an aliased coefficient.
     pub fn check_estimable(&self, data: &Data) -> Result<()> {
-        let mut broken = self.predictor.aliases.broken_rows(&data.x);
-        let Some((row, raw)) = broken.find(|&(row, _)| data.has_weight(row)) else { return Ok(()) };
-        let column = raw.checked_sub(1).map_or("(Intercept)", |at| &self.columns[at]).into();
-        Err(Error::NotEstimable { row: Row::Index(row), column, inputs: Vec::new() })
+        self.predictor.aliases.check(&data.x, self.columns, |row| data.has_weight(row))
     }
 }

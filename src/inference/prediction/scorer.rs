@@ -57,7 +57,7 @@ pub(crate) fn predict_rows(
     if !options.empty_on_error {
         check_offset(offset)?;
         check_finite(x, scorer.columns())?;
-        scorer.aliases().check(x, scorer.columns())?;
+        scorer.aliases().check(x, scorer.columns(), |_| true)?;
         return scorer.score_rows(x, offset, level);
     }
     let mut predictions = scorer.score_rows(x, offset, level)?;

@@ -80,8 +80,7 @@ impl PenalisedModel {
 
     /// The level of a two-level response whose probability is modelled.
     pub fn event(&self) -> Option<&str> {
-        let levels = self.encoding.response_levels().filter(|_| self.fit.classes().is_none());
-        levels?.last().map(String::as_str)
+        self.encoding.event().filter(|_| self.fit.classes().is_none())
     }
 
     /// See [`PenalisedFit::warnings`].
