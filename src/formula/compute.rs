@@ -7,7 +7,7 @@ use super::levels::Levels;
 use super::variable::Fault;
 use super::{FormulaError, parser};
 use crate::error::Result;
-use crate::table::{Column, Factor, Table};
+use crate::table::{Column, Factor, Scheme, Table};
 
 impl Table {
     /// The value in each row of an expression in the notation of formulas, as inside `I()`.
@@ -47,7 +47,8 @@ impl Table {
                 let (ordered, levels) = (categories.ordered, Levels::from(categories.levels));
                 let codes = columns.codes(&typed.program, &levels).into();
                 let levels = levels.labels().into();
-                Ok(Column::declared(Factor { codes, levels, ordered, ..Factor::default() }))
+                let scheme = Scheme { ordered, ..Scheme::default() };
+                Ok(Column::declared(Factor { codes, levels, scheme, untyped: false }))
             }
             Type::Number => {
                 let variable = typed.into_variable(expression.label());

@@ -54,7 +54,8 @@ impl Input {
         let column = table.column_at(position);
         if self.kind == ColumnType::Categorical {
             let factor = column.to_factor();
-            let keys = factor.levels.iter().map(|level| self.key(level, factor.decimal)).collect();
+            let keys =
+                factor.levels.iter().map(|level| self.key(level, factor.scheme.decimal)).collect();
             return Ok(Bound::Text { factor, keys });
         }
         let values = column.to_values(self.kind == ColumnType::Boolean);

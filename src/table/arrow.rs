@@ -193,12 +193,13 @@ impl Gathered {
     }
 
     fn finish(self) -> Column {
-        Column(match self {
+        match self {
             Self::Values { values, boolean, spelt } => {
-                Cells::Values { values, boolean, typed: spelt.map(Labels::finish) }
+                Column(Cells::Values { values, boolean, typed: spelt.map(Labels::finish) })
             }
-            Self::Text { labels, declared } => Cells::Text(Factor { declared, ..labels.finish() }),
-        })
+            Self::Text { labels, declared: true } => Column::declared(labels.finish()),
+            Self::Text { labels, .. } => Column(Cells::Text(labels.finish())),
+        }
     }
 }
 

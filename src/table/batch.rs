@@ -126,17 +126,7 @@ impl Recoding {
 
 impl Census {
     fn without_rows(&self) -> Factor {
-        let Self { declared, ordered, named_reference, of_numbers, decimal, .. } = *self;
-        let (levels, lumped) = (self.labels().cloned().collect(), self.lumped.clone());
-        Factor {
-            levels,
-            declared,
-            ordered,
-            named_reference,
-            of_numbers,
-            lumped,
-            decimal,
-            ..Factor::default()
-        }
+        let levels = self.labels().cloned().collect();
+        Factor { levels, scheme: self.scheme.clone(), ..Factor::default() }
     }
 }

@@ -4,8 +4,8 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::factor::{first_rows, natural_order};
-use super::{ColumnType, DecimalMark, Factor, Table, TableError, cell};
+use super::factor::{Scheme, first_rows, natural_order};
+use super::{ColumnType, Factor, Table, TableError, cell};
 
 /// The most levels that a column may have over many batches, so that a census stays small.
 pub(crate) const MAX_LEVELS: usize = 50_000;
@@ -15,12 +15,7 @@ pub(crate) const MAX_LEVELS: usize = 50_000;
 pub(crate) struct Census {
     pub column: String,
     pub levels: Vec<Entry>,
-    pub declared: bool,
-    pub ordered: bool,
-    pub named_reference: bool,
-    pub of_numbers: bool,
-    pub lumped: Vec<(String, String)>,
-    pub decimal: DecimalMark,
+    pub scheme: Scheme,
     /// Batches had different levels, so those here are not yet in order.
     is_mixed: bool,
     /// Numbers were left out for lack of room. A cell that is not one may yet explain them.
@@ -63,18 +58,7 @@ impl Factor {
             first_row: first.map(&row_number),
         };
         let levels = self.levels.iter().zip(self.counts()).zip(firsts).map(entry).collect();
-        let Self { declared, ordered, named_reference, of_numbers, decimal, .. } = *self;
-        let lumped = self.lumped.clone();
-        Census {
-            levels,
-            declared,
-            ordered,
-            named_reference,
-            of_numbers,
-            lumped,
-            decimal,
-            ..Census::default()
-        }
+        Census { levels, scheme: self.scheme.clone(), ..Census::default() }
     }
 }
 
@@ -93,8 +77,8 @@ impl Census {
             let is_mixed = !self.labels().eq(other.labels());
             self.check_alike(&other, is_mixed)?;
             self.is_mixed |= is_mixed || other.is_mixed;
-            self.declared &= other.declared;
-            self.of_numbers &= other.of_numbers;
+            self.scheme.declared &= other.scheme.declared;
+            self.scheme.of_numbers &= other.scheme.of_numbers;
             self.add(other.levels);
         }
         self.keep_small()
@@ -102,16 +86,16 @@ impl Census {
 
     /// Refuses batches whose levels were arranged in ways that cannot both hold.
     fn check_alike(&self, other: &Self, is_mixed: bool) -> Result<(), TableError> {
-        let reference = |of: &Self| of.named_reference.then(|| of.levels[0].label.clone());
+        let reference = |of: &Self| of.scheme.named_reference.then(|| of.levels[0].label.clone());
         let has_own_order = |of: &Self| {
-            let natural = || natural_order(&of.labels().collect::<Vec<_>>(), of.decimal).0;
+            let natural = || natural_order(&of.labels().collect::<Vec<_>>(), of.scheme.decimal).0;
             let others = |order: Vec<usize>| order.into_iter().filter(|&at| at > 0).is_sorted();
             let is_natural = |order: Vec<usize>| {
-                if of.named_reference { others(order) } else { order.is_sorted() }
+                if of.scheme.named_reference { others(order) } else { order.is_sorted() }
             };
-            of.declared && !of.is_mixed && !is_natural(natural())
+            of.scheme.declared && !of.is_mixed && !is_natural(natural())
         };
-        let differs = self.lumped != other.lumped
+        let differs = self.scheme.lumped != other.scheme.lumped
             || reference(self) != reference(other)
             || (is_mixed && (has_own_order(self) || has_own_order(other)));
         if differs {
@@ -137,8 +121,8 @@ impl Census {
 
     /// Keeps to [`MAX_LEVELS`], or refuses the column.
     pub fn keep_small(&mut self) -> Result<(), TableError> {
-        if !self.declared && (self.lacks_numbers || self.levels.len() > MAX_LEVELS) {
-            let (before, mark) = (self.levels.len(), self.decimal);
+        if !self.scheme.declared && (self.lacks_numbers || self.levels.len() > MAX_LEVELS) {
+            let (before, mark) = (self.levels.len(), self.scheme.decimal);
             self.levels.retain(|entry| cell::number(&entry.label, mark).is_none());
             self.lacks_numbers |= self.levels.len() < before;
         }
@@ -161,8 +145,9 @@ impl Census {
         }
         if std::mem::take(&mut self.is_mixed) {
             let mut order;
-            (order, self.ordered) = natural_order(&self.labels().collect::<Vec<_>>(), self.decimal);
-            order.sort_by_key(|&level| !(self.named_reference && level == 0));
+            (order, self.scheme.ordered) =
+                natural_order(&self.labels().collect::<Vec<_>>(), self.scheme.decimal);
+            order.sort_by_key(|&level| !(self.scheme.named_reference && level == 0));
             self.levels = order.into_iter().map(|level| self.levels[level].clone()).collect();
         }
         Ok(())

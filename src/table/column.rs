@@ -102,8 +102,9 @@ impl Column {
         Self(Cells::Values { values, boolean: false, typed })
     }
 
-    pub(crate) fn declared(factor: Factor) -> Self {
-        Self(Cells::Text(Factor { declared: true, untyped: false, ..factor }))
+    pub(crate) fn declared(mut factor: Factor) -> Self {
+        (factor.scheme.declared, factor.untyped) = (true, false);
+        Self(Cells::Text(factor))
     }
 
     pub(super) fn has_stray_cell(&self) -> bool {
@@ -125,7 +126,7 @@ impl Column {
             Cells::Values { values, .. } => Ok(values.into()),
             Cells::Text(factor) if as_boolean => factor.parse(cell::boolean_or_bit).map(Cow::Owned),
             Cells::Text(factor) => {
-                factor.parse(|level| cell::number(level, factor.decimal)).map(Cow::Owned)
+                factor.parse(|level| cell::number(level, factor.scheme.decimal)).map(Cow::Owned)
             }
         }
     }
@@ -140,7 +141,9 @@ impl Column {
                 Cow::Owned(Factor::from_numbers(values, |bit| Value::from(bit != 0.0).to_string()))
             }
             Cells::Values { values, .. } => {
-                Cow::Owned(Factor { of_numbers: true, ..Factor::from_numbers(values, cell::label) })
+                let mut factor = Factor::from_numbers(values, cell::label);
+                factor.scheme.of_numbers = true;
+                Cow::Owned(factor)
             }
         }
     }

@@ -26,7 +26,7 @@ impl Census {
     /// Refuses a column of text whose use as a factor needs an explicit `factor()`.
     pub(crate) fn check_plain_factor(&self) -> Result<(), TableError> {
         self.check_no_stray_cell()?;
-        if self.declared {
+        if self.scheme.declared {
             return Ok(());
         }
         let column = self.column.clone();
@@ -47,7 +47,7 @@ impl Census {
     /// The first cell that spoils a column in which half the cells, or half the levels, look like
     /// numbers; likewise for booleans.
     pub(super) fn stray_cell(&self) -> Option<(&Entry, ColumnType)> {
-        if self.declared {
+        if self.scheme.declared {
             return None;
         }
         let present = |entry: &&Entry| !cell::is_missing_number(&entry.label);
@@ -58,7 +58,7 @@ impl Census {
             !alike.is_empty()
                 && (2 * alike.len() >= present.len() || 2 * rows(&alike) >= rows(&present))
         };
-        let is_number = |label: &str| cell::number(label, self.decimal).is_some();
+        let is_number = |label: &str| cell::number(label, self.scheme.decimal).is_some();
         let is_boolean = |label: &str| cell::boolean(label).is_some();
         let unit = present.first().and_then(|entry| unit(&entry.label));
         let amounts = unit.filter(|_| present.len() > AMOUNTS_AS_LEVELS);

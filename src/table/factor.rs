@@ -1,6 +1,7 @@
 //! Text stored as codes into a list of levels.
 
 use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
 
 use super::cell::{self, DecimalMark};
 use crate::text::composed;
@@ -12,6 +13,14 @@ pub(crate) const MISSING: u32 = u32::MAX;
 pub(crate) struct Factor {
     pub codes: Vec<u32>,
     pub levels: Vec<String>,
+    pub scheme: Scheme,
+    /// These are one batch of a file's cells, whose type depends on the other batches too.
+    pub untyped: bool,
+}
+
+/// How a column came by its levels, which holds for any of its rows.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Scheme {
     /// The user has said that these are categories, so nothing about them is in doubt.
     pub declared: bool,
     /// The order of the levels was given, or is that of numbers.
@@ -20,9 +29,6 @@ pub(crate) struct Factor {
     pub named_reference: bool,
     /// The levels were made from values, so their spelling means nothing.
     pub of_numbers: bool,
-    /// These are one batch of a file's cells, whose type depends on the other batches too.
-    #[cfg_attr(not(feature = "csv"), allow(dead_code))]
-    pub untyped: bool,
     /// Former levels, each with the level that it was lumped into.
     pub lumped: Vec<(String, String)>,
     /// How to read the levels as numbers.
@@ -46,7 +52,8 @@ impl Dictionary {
         let mut levels = vec![String::new(); self.0.len()];
         self.0.into_iter().for_each(|(label, code)| levels[code as usize] = label);
         let (order, ordered) = natural_order(&levels, decimal);
-        let mut factor = Factor { codes, levels, ordered, decimal, ..Factor::default() };
+        let scheme = Scheme { ordered, decimal, ..Scheme::default() };
+        let mut factor = Factor { codes, levels, scheme, untyped: false };
         factor.keep_levels(&order);
         factor
     }
@@ -144,10 +151,10 @@ impl Factor {
         let mut taken = Self {
             codes: rows.iter().map(|&row| self.codes[row]).collect(),
             levels: self.levels.clone(),
-            lumped: self.lumped.clone(),
-            ..*self
+            scheme: self.scheme.clone(),
+            untyped: self.untyped,
         };
-        if !self.declared {
+        if !self.scheme.declared {
             let counts = taken.totals(|_| 1.0);
             let used: Vec<usize> = (0..counts.len()).filter(|&at| counts[at] > 0.0).collect();
             taken.keep_levels(&used);

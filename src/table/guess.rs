@@ -34,7 +34,7 @@ impl Guess {
             self.has_values = self.has_values || !cell::is_missing_number(level);
             self.has_other_than_booleans =
                 self.has_other_than_booleans || cell::boolean(level).is_none();
-            match cell::number(level, factor.decimal) {
+            match cell::number(level, factor.scheme.decimal) {
                 Some(value) if value.is_finite() && !self.has_codes => {
                     self.add_number(level, value)
                 }
@@ -70,7 +70,7 @@ impl Guess {
         let mut factor = Factor { untyped: false, ..factor };
         let (values, boolean) = match self.column_type() {
             ColumnType::Numeric => {
-                (factor.parse(|level| cell::number(level, factor.decimal)), false)
+                (factor.parse(|level| cell::number(level, factor.scheme.decimal)), false)
             }
             ColumnType::Boolean => (factor.parse(cell::boolean), true),
             ColumnType::Categorical => (Err(0), false),

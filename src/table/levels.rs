@@ -44,7 +44,8 @@ impl Table {
                 return Err(TableError::OmittedLevel { column, row, level });
             }
             factor.recode(&new_codes);
-            (factor.levels, factor.ordered, factor.named_reference) = (levels.clone(), true, false);
+            (factor.levels, factor.scheme.ordered, factor.scheme.named_reference) =
+                (levels.clone(), true, false);
             Ok(())
         })
     }
@@ -60,7 +61,7 @@ impl Table {
                 return Err(TableError::UnknownLevel { column, level, hint });
             };
             factor.move_to_front(reference);
-            factor.named_reference = true;
+            factor.scheme.named_reference = true;
             Ok(())
         })
     }
@@ -72,7 +73,7 @@ impl Table {
             let totals = table.level_totals(factor, weights)?;
             let largest = (0..totals.len()).rev().max_by(|&a, &b| totals[a].total_cmp(&totals[b]));
             largest.into_iter().for_each(|level| factor.move_to_front(level));
-            factor.named_reference = false;
+            factor.scheme.named_reference = false;
             Ok(())
         })
     }
@@ -87,13 +88,13 @@ impl Table {
             }
             let rare = |level: usize| totals[level] < minimum || factor.levels[level] == OTHER;
             let (rare, common): (Vec<_>, Vec<_>) = (0..totals.len()).partition(|&at| rare(at));
-            factor.named_reference &= common.first() == Some(&0);
+            factor.scheme.named_reference &= common.first() == Some(&0);
             let mut new_codes = vec![common.len() as u32; totals.len()];
             common.iter().zip(0..).for_each(|(&old, new)| new_codes[old] = new);
             factor.recode(&new_codes);
             let label = |level: usize| factor.levels[level].clone();
             let rare = rare.into_iter().map(label).filter(|level| level != OTHER);
-            factor.lumped.extend(rare.map(|level| (level, OTHER.into())));
+            factor.scheme.lumped.extend(rare.map(|level| (level, OTHER.into())));
             factor.levels = common.into_iter().map(label).chain([OTHER.into()]).collect();
             Ok(())
         })

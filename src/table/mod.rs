@@ -24,7 +24,7 @@ pub use self::csv::{CsvBatches, CsvOptions};
 pub use cell::DecimalMark;
 pub(crate) use census::{Census, MAX_LEVELS};
 pub use column::Column;
-pub(crate) use factor::{Factor, MISSING, first_rows};
+pub(crate) use factor::{Factor, MISSING, Scheme, first_rows};
 pub use value::Value;
 #[cfg(feature = "csv")]
 pub(crate) use {batch::Recoding, guess::Guess};

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::column::Cells;
-use super::{Column, DecimalMark, Factor, MAX_LEVELS};
+use super::{Column, Factor, MAX_LEVELS};
 
 /// Up to this many levels cost too little to be worth sorting out those that some rows lack.
 const FEW_LEVELS: usize = 256;
@@ -54,30 +54,18 @@ fn put<T: Copy, const N: usize>(cells: &[T], spell: impl Fn(T) -> [u8; N], bytes
     bytes.extend(cells.iter().flat_map(|&cell| spell(cell)));
 }
 
-fn put_texts<'a>(texts: impl Iterator<Item = &'a String> + Clone, bytes: &mut Vec<u8>) {
-    bytes.extend((texts.clone().count() as u32).to_le_bytes());
-    for text in texts {
-        bytes.extend((text.len() as u32).to_le_bytes());
-        bytes.extend(text.as_bytes());
-    }
-}
-
 impl Factor {
     fn pack(&self, rows: Range<usize>, bytes: &mut Vec<u8>) {
-        let Self { declared, ordered, named_reference, of_numbers, untyped, .. } = *self;
-        let comma = self.decimal == DecimalMark::Comma;
-        let flags = [declared, ordered, named_reference, of_numbers, untyped, comma];
-        bytes.extend(flags.map(u8::from));
-        put_texts(self.lumped.iter().flat_map(|(former, lump)| [former, lump]), bytes);
-
         // Declared levels may have an order of their own, which only the whole list shows.
-        let keeps_all = self.levels.len() <= if declared { MAX_LEVELS } else { FEW_LEVELS };
+        let keeps_all =
+            self.levels.len() <= if self.scheme.declared { MAX_LEVELS } else { FEW_LEVELS };
         let (codes, mut is_kept) = (&self.codes[rows], vec![keeps_all; self.levels.len()]);
         if !keeps_all {
             codes.iter().for_each(|&code| _ = is_kept.get_mut(code as usize).map(|is| *is = true));
         }
         let kept = self.levels.iter().zip(&is_kept).filter(|(_, is_kept)| **is_kept);
-        put_texts(kept.map(|(level, _)| level), bytes);
+        let head = (&self.scheme, self.untyped, Vec::from_iter(kept.map(|(level, _)| level)));
+        rmp_serde::encode::write(bytes, &head).expect("memory takes any flags and text");
 
         // Codes are written from 1, and a missing cell as 0.
         let mut count = 0;
@@ -122,38 +110,15 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn texts(&mut self) -> Vec<String> {
-        let count = u32::from_le_bytes(self.array());
-        let text = |_| {
-            let length = u32::from_le_bytes(self.array());
-            String::from_utf8_lossy(self.take(length as usize)).into_owned()
-        };
-        (0..count).map(text).collect()
-    }
-
     fn factor(&mut self, rows: usize) -> Factor {
-        let [declared, ordered, named_reference, of_numbers, untyped, comma] =
-            self.array().map(|flag| flag == 1);
-        let decimal = if comma { DecimalMark::Comma } else { DecimalMark::Point };
-        let lumped =
-            self.texts().chunks(2).map(|pair| (pair[0].clone(), pair[1].clone())).collect();
-        let levels = self.texts();
+        let (scheme, untyped, levels) =
+            rmp_serde::from_read(&mut self.0).expect("`pack` wrote the levels");
         let code = |number: u32| number.wrapping_sub(1);
         let codes = match self.array() {
             [1] => self.cells(rows, |[byte]| code(byte.into())),
             [2] => self.cells(rows, |cell| code(u16::from_le_bytes(cell).into())),
             _ => self.cells(rows, |cell| code(u32::from_le_bytes(cell))),
         };
-        Factor {
-            codes,
-            levels,
-            declared,
-            ordered,
-            named_reference,
-            of_numbers,
-            untyped,
-            lumped,
-            decimal,
-        }
+        Factor { codes, levels, scheme, untyped }
     }
 }

@@ -252,11 +252,11 @@ impl<'a> Compiler<'a> {
                 let census = self.inquiry.census(&self.schema.names()[position])?;
                 let level = |label: &String| Level::new(label, text_key(label));
                 let mut levels: Vec<Level> = census.labels().map(level).collect();
-                for (former, lump) in &census.lumped {
+                for (former, lump) in &census.scheme.lumped {
                     let lump = levels.iter_mut().rev().find(|level| level.label == *lump);
                     lump.into_iter().for_each(|level| level.keys.push(Real(text_key(former))));
                 }
-                Type::Categories(Categories { levels, text: true, ordered: census.ordered })
+                Type::Categories(Categories { levels, text: true, ordered: census.scheme.ordered })
             }
         };
         Ok(Typed::new(step, kind))

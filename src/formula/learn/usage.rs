@@ -199,7 +199,7 @@ impl Encoding {
         let input = of.levels().and(of.program.bare_input()).map(|at| &self.inputs[at]);
         if let Some(input) = input.filter(|input| input.kind == ColumnType::Categorical)
             && let census = inquiry.census(&input.name)?
-            && let Some(level) = census.labels().next().filter(|_| census.named_reference)
+            && let Some(level) = census.labels().next().filter(|_| census.scheme.named_reference)
             && !used.keys.contains(&bits(text_key(level)))
         {
             let (column, level) = (input.name.clone(), level.clone());
@@ -213,8 +213,8 @@ impl Encoding {
         let read: BTreeSet<usize> = variables.flat_map(|of| of.program.inputs()).collect();
         for at in read {
             let input = &mut self.inputs[at];
-            input.by_value =
-                input.kind == ColumnType::Categorical && inquiry.census(&input.name)?.of_numbers;
+            input.by_value = input.kind == ColumnType::Categorical
+                && inquiry.census(&input.name)?.scheme.of_numbers;
         }
         Ok(())
     }
@@ -229,7 +229,7 @@ impl Encoding {
             self.inputs[at].levels = match self.inputs[at].kind {
                 ColumnType::Categorical => {
                     let census = inquiry.census(&self.inputs[at].name)?;
-                    let former = census.lumped.iter().map(|(former, _)| former);
+                    let former = census.scheme.lumped.iter().map(|(former, _)| former);
                     let known = |label: &&String| levels.code(text_key(label)) != UNSEEN;
                     census.labels().chain(former).filter(known).cloned().collect()
                 }

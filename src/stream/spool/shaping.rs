@@ -102,7 +102,7 @@ impl Spool<'_> {
     /// Levels that were sorted as text stay so, even if those that are left are all numbers.
     fn keep_order(&mut self, place: usize, mut before: Census) -> Result<()> {
         let (after, _) = self.census(place, None)?;
-        if after.ordered == before.ordered {
+        if after.scheme.ordered == before.scheme.ordered {
             return Ok(());
         }
         let left: foldhash::HashSet<_> = after.labels().collect();

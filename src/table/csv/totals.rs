@@ -42,7 +42,8 @@ fn sum_and_cell(column: &Column, row: usize) -> Option<(f64, f64)> {
         return Some((sum(values), values[row]));
     }
     let factor = column.untyped()?;
-    let read = |level: &str| cell::number(level, factor.decimal).or_else(|| cell::boolean(level));
+    let read =
+        |level: &str| cell::number(level, factor.scheme.decimal).or_else(|| cell::boolean(level));
     let values = factor.parse(read).ok()?;
     Some((sum(&values), values[row]))
 }
