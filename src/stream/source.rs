@@ -1,6 +1,7 @@
 //! Rows that come a batch at a time.
 
 use crate::error::Result;
+use crate::table::names::is_among;
 use crate::{CsvOptions, Formula, Table};
 
 /// One reading of a [`BatchSource`].
@@ -78,6 +79,11 @@ impl Wanted {
     /// The columns' names, or `None` for all. A source may give more, and leaves out any it lacks.
     pub fn columns(&self) -> Option<&[String]> {
         self.columns.as_deref()
+    }
+
+    /// Whether a source's column of this name is wanted, matching names as a [`Table`] does.
+    pub fn includes(&self, name: &str) -> bool {
+        self.columns.as_deref().is_none_or(|columns| is_among(columns)(name))
     }
 
     /// The columns whose cells must keep their spelling.

@@ -15,7 +15,7 @@ use rayon::prelude::*;
 
 use super::column::Cells;
 use super::factor::Dictionary;
-use super::names::folded;
+use super::names::is_among;
 use super::{Column, DecimalMark, Factor, MISSING, Table, TableError, cell};
 use crate::error::Result;
 
@@ -69,12 +69,6 @@ impl Table {
             Ok(table)
         }))
     }
-}
-
-fn is_among(names: &[impl AsRef<str>]) -> impl Fn(&str) -> bool {
-    let names: std::collections::HashSet<String> =
-        names.iter().map(|name| folded(name.as_ref())).collect();
-    move |name| names.contains(&folded(name))
 }
 
 fn read_parquet(path: &Path, wanted: impl Fn(&str) -> bool) -> Result<Table> {

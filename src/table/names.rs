@@ -10,6 +10,13 @@ pub(super) fn folded(name: &str) -> String {
     composed(name).to_lowercase()
 }
 
+/// Tests whether a name is one of these, in some spelling.
+#[cfg(any(feature = "csv", feature = "parquet"))]
+pub(crate) fn is_among(names: &[impl AsRef<str>]) -> impl Fn(&str) -> bool {
+    let names: foldhash::HashSet<_> = names.iter().map(|name| folded(name.as_ref())).collect();
+    move |name| names.contains(&folded(name))
+}
+
 /// Distinct names, found in constant time.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Names {

@@ -1,13 +1,13 @@
 //! `glmfit anova`
 
 use glmfit::inference::{Anova, TermTest};
+use glmfit::stream::Wanted;
 
 use crate::failure::{Failure, Outcome};
 use crate::model_args::ModelArgs;
 use crate::progress::Progress;
 use crate::report::show;
 use crate::robust::Robust;
-use crate::source::is_among;
 
 const EXAMPLES: &str = "\
 By default each term is added in turn to those before it.
@@ -75,9 +75,9 @@ pub fn run(args: &Args) -> Outcome {
 impl Args {
     /// Refuses a smaller model with a column that the larger lacks, which would not be read.
     fn check_columns(&self) -> Outcome {
-        let Some(larger) = self.model.formula().columns()? else { return Ok(()) };
+        let larger = Wanted::by(self.model.formula())?;
         let is_known =
-            |name: &String| ["pi", "T", "F"].contains(&name.as_str()) || is_among(name, &larger);
+            |name: &String| ["pi", "T", "F"].contains(&name.as_str()) || larger.includes(name);
         for text in &self.against {
             let smaller = self.model.formula_from(text).columns()?.unwrap_or_default();
             if let Some(name) = smaller.iter().find(|name| !is_known(name)) {

@@ -5,7 +5,6 @@ use glmfit::stream::{Spool, Wanted};
 use glmfit::{ColumnType, Formula, Result, Table};
 
 use crate::failure::{Failure, Outcome, refuse};
-use crate::source::is_among;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Rows and columns")]
@@ -102,9 +101,7 @@ impl Shaping {
     pub fn wanted(&self, formula: &Formula) -> Outcome<Wanted> {
         let wanted = Wanted::by(formula)?;
         let condition = self.subset.as_deref().map(str::parse::<Condition>).transpose()?;
-        if let Some(columns) = wanted.columns()
-            && let Some(name) = self.factors().find(|name| !is_among(name, columns))
-        {
+        if let Some(name) = self.factors().find(|name| !wanted.includes(name)) {
             let reason = match formula.text().contains(name) && name.ends_with(')') {
                 true => {
                     "is not a column; in the formula, relevel(TERM, \"LEVEL\") sets a reference"

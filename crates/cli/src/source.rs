@@ -173,12 +173,6 @@ pub fn check_output(data: &Path, output: &Option<PathBuf>) -> Outcome {
     Ok(())
 }
 
-/// Whether a table could take `name` for one of the columns.
-pub fn is_among(name: &str, columns: &[impl AsRef<str>]) -> bool {
-    let name = name.to_lowercase();
-    columns.iter().any(|column| column.as_ref().to_lowercase() == name)
-}
-
 fn is_standard_input(data: &Path) -> bool {
     data.to_str() == Some("-")
 }

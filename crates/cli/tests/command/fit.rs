@@ -149,6 +149,13 @@ fn codes_stay_as_typed_however_late_they_come() {
 }
 
 #[test]
+fn a_flag_finds_a_column_however_its_accent_is_typed() {
+    let input = "y,r\u{e9}gion\n1,a\n2,a\n4,b\n6,b\n";
+    let fit = json(&["fit", "-", "y ~ r\u{e9}gion", "--reference", "Re\u{301}gion=b"], input);
+    assert_eq!(terms(&fit), ["r\u{e9}giona"]);
+}
+
+#[test]
 fn a_last_row_called_total_can_be_kept() {
     let input = "firm,y\nBP,1\nShell,3\nTotal,4\n";
     assert_refused(&["fit", "-", "y ~ 1"], input, 1, &["row 3", "--keep-total-row"]);
