@@ -64,9 +64,9 @@ pub enum TableError {
     #[non_exhaustive]
     StrayQuote { row: usize },
 
-    /// The last row sums the others.
+    /// The last row sums or averages the others.
     #[error(
-        "row {row} looks like a total of the rows above it; delete it, unless it is an observation"
+        "row {row} looks like a total or mean of the rows above it; delete it, unless it is an observation"
     )]
     #[non_exhaustive]
     TotalRow { row: usize },

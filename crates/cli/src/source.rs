@@ -28,7 +28,7 @@ pub struct Source {
     #[arg(long, value_name = "MARK", help_heading = "Reading")]
     decimal: Option<Decimal>,
 
-    /// Use the last row even if it is labelled `Total` and sums a column
+    /// Use the last row even if it is labelled as, and holds, a total or a mean
     #[arg(long, help_heading = "Reading")]
     keep_total_row: bool,
 

@@ -9,7 +9,7 @@ use super::grid::{Grid, Spoilt};
 use super::plan::{Plan, PlannedColumn};
 use super::records::text;
 use super::styles::Styles;
-use super::totals::{LABEL_CELLS, is_total_label};
+use super::totals::{Footer, LABEL_CELLS};
 use super::word::{ShortDecimals, plain_decimal, short_key};
 use crate::simd::vectorised;
 use crate::table::{ColumnType, MISSING, cell};
@@ -67,8 +67,8 @@ pub(super) struct Chunk {
     pub spoilt: Option<Spoilt>,
     /// Where the last row starts, if the text ends inside it.
     pub unfinished: Option<usize>,
-    /// Whether the last row is labelled as a total.
-    pub ends_with_total_label: bool,
+    /// What the last row is labelled as.
+    pub footer: Option<Footer>,
 }
 
 impl Plan {
@@ -82,15 +82,16 @@ impl Plan {
                 Part::Text { codes: (0..grid.rows).map(code).collect(), spellings }
             }
         };
-        let is_total = |row| {
-            (0..width.min(LABEL_CELLS)).any(|at| is_total_label(&grid.cell(grid.place(row, at))))
+        let footer = |row| {
+            (0..width.min(LABEL_CELLS))
+                .find_map(|at| Footer::labelled(&grid.cell(grid.place(row, at))))
         };
         Chunk {
             rows: grid.rows,
             parts: self.columns.iter().map(part).collect(),
             spoilt: grid.spoilt,
             unfinished: grid.unfinished,
-            ends_with_total_label: grid.rows.checked_sub(1).is_some_and(is_total),
+            footer: grid.rows.checked_sub(1).and_then(footer),
         }
     }
 

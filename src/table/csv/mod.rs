@@ -30,7 +30,7 @@ impl Table {
     /// # Errors
     ///
     /// If the file cannot be read, or has a repeated name, a row of the wrong length, an unclosed
-    /// quote or a last row of totals.
+    /// quote or a last row of totals or means.
     pub fn read_csv(path: impl AsRef<Path>) -> Result<Self> {
         CsvOptions::new().read_path(path)
     }
@@ -134,7 +134,7 @@ impl CsvOptions {
         self
     }
 
-    /// Takes the last row as an observation even if it is labelled `Total` and sums a column.
+    /// Takes the last row as an observation even if it is labelled as, and holds, a total or a mean.
     #[must_use]
     pub fn keep_total_row(mut self, keep: bool) -> Self {
         self.keep_total_row = keep;
@@ -189,10 +189,10 @@ impl CsvOptions {
             while scanner.advance()? {}
         }
         let table = scanner.take_table(false)?;
-        if !self.keep_total_row && scanner.ends_with_total_label() {
+        if let Some(footer) = scanner.footer().filter(|_| !self.keep_total_row) {
             let mut totals = Totals::default();
             totals.add(&table);
-            totals.check_last_row()?;
+            totals.check_last_row(footer)?;
         }
         Ok(table)
     }
@@ -210,8 +210,10 @@ impl<R: Read> CsvBatches<R> {
     fn read(&mut self) -> Result<Option<Table>, TableError> {
         let Some(mut scanner) = self.scanner.take() else { return Ok(None) };
         if !(scanner.advance()? | std::mem::take(&mut self.is_first)) {
-            let totals = self.totals.as_ref().filter(|_| scanner.ends_with_total_label());
-            return totals.map_or(Ok(()), Totals::check_last_row).map(|()| None);
+            if let Some((totals, footer)) = self.totals.as_ref().zip(scanner.footer()) {
+                totals.check_last_row(footer)?;
+            }
+            return Ok(None);
         }
         let table = scanner.take_table(self.untyped)?;
         self.totals.iter_mut().for_each(|totals| totals.add(&table));

@@ -12,6 +12,7 @@ use super::layout::Layout;
 use super::plan::{Plan, PlannedColumn};
 use super::records::{is_break, unreadable};
 use super::styles::Styles;
+use super::totals::Footer;
 use crate::table::column::Cells;
 use crate::table::factor::{Dictionary, Factor};
 use crate::table::{Column, ColumnType, Table, TableError};
@@ -30,7 +31,7 @@ pub(super) struct Scanner<R> {
     earlier_rows: usize,
     rows: usize,
     lost_spellings: bool,
-    ends_with_total_label: bool,
+    footer: Option<Footer>,
 }
 
 struct Source<R> {
@@ -92,17 +93,8 @@ impl<R: Read> Scanner<R> {
         let (plan, unread) = Plan::new(&layout, options)?;
         source.consume(layout.body);
         let gathered = plan.columns.iter().map(|_| Gathered::default()).collect();
-        let (earlier_rows, rows, lost_spellings, ends_with_total_label) = (0, 0, false, false);
-        Ok(Self {
-            source,
-            plan,
-            unread,
-            gathered,
-            earlier_rows,
-            rows,
-            lost_spellings,
-            ends_with_total_label,
-        })
+        let (earlier_rows, rows, lost_spellings, footer) = (0, 0, false, None);
+        Ok(Self { source, plan, unread, gathered, earlier_rows, rows, lost_spellings, footer })
     }
 
     /// Starts out knowing which columns an earlier reading found to be text.
@@ -116,8 +108,9 @@ impl<R: Read> Scanner<R> {
         self.lost_spellings
     }
 
-    pub fn ends_with_total_label(&self) -> bool {
-        self.ends_with_total_label
+    /// What the last row so far is labelled as.
+    pub fn footer(&self) -> Option<Footer> {
+        self.footer
     }
 
     /// Gathers the next wave of rows. False if the text has run out.
@@ -130,7 +123,7 @@ impl<R: Read> Scanner<R> {
             }
             for chunk in chunks.iter().filter(|chunk| chunk.rows > 0) {
                 self.rows += chunk.rows;
-                self.ends_with_total_label = chunk.ends_with_total_label;
+                self.footer = chunk.footer;
             }
             self.source.consume(consumed);
             let left = self.source.length;
