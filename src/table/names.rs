@@ -6,7 +6,7 @@ use super::TableError;
 use crate::text::{composed, quoted};
 
 /// What the spellings of one name have in common.
-pub(super) fn folded(name: &str) -> String {
+fn folded(name: &str) -> String {
     composed(name).to_lowercase()
 }
 

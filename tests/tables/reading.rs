@@ -143,11 +143,12 @@ fn broken_files_are_refused() {
 #[test]
 fn a_last_row_of_means_is_refused_but_not_a_level_called_average() {
     let with = |last: &str| read(format!("g,n,x\na,2,1.5\nb,3,\nc,5,4\n{last}\n").as_bytes());
-    for means in ["Mean,3.33,2.75", "AVERAGE:,3.3333333333333335,", "Avg,3,2.8"] {
+    for means in ["Mean,3.33,2.75", "AVERAGE:,3.3333333333333335,", "Avg,3,2.8", "4,Mean,2.75"] {
         assert_refused(with(means), &["row 4", "mean"]);
     }
-    for observation in ["Average,3,3", "Average,4,2.75", "Average,3.34,2.75", "d,3.33,2.75"] {
-        assert_eq!(with(observation).unwrap().nrows(), 4);
+    assert_refused(with("Total,10,5.5\nMean,3.33,2.75"), &["row 5", "total or mean"]);
+    for rows in ["Average,3,3", "Average,3.34,2.6", "d,3.33,2.75", "Average,,\nAverage,3.33,2.75"] {
+        assert_eq!(with(rows).unwrap().nrows(), 3 + rows.lines().count(), "{rows}");
     }
 }
 

@@ -9,7 +9,7 @@ use super::grid::{Grid, Spoilt};
 use super::plan::{Plan, PlannedColumn};
 use super::records::text;
 use super::styles::Styles;
-use super::totals::{Footer, LABEL_CELLS};
+use super::totals::Footer;
 use super::word::{ShortDecimals, plain_decimal, short_key};
 use crate::simd::vectorised;
 use crate::table::{ColumnType, MISSING, cell};
@@ -82,16 +82,12 @@ impl Plan {
                 Part::Text { codes: (0..grid.rows).map(code).collect(), spellings }
             }
         };
-        let footer = |row| {
-            (0..width.min(LABEL_CELLS))
-                .find_map(|at| Footer::labelled(&grid.cell(grid.place(row, at))))
-        };
         Chunk {
             rows: grid.rows,
             parts: self.columns.iter().map(part).collect(),
             spoilt: grid.spoilt,
             unfinished: grid.unfinished,
-            footer: grid.rows.checked_sub(1).and_then(footer),
+            footer: Footer::of(&grid, width),
         }
     }
 

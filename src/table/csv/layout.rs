@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use super::CsvOptions;
 use super::decimal::{self, Decimal};
 use super::records::{Records, is_break, text};
-use crate::table::names::folded;
+use crate::table::names::is_among;
 use crate::table::{DecimalMark, TableError, cell};
 
 const USUAL_DELIMITERS: [u8; 4] = *b",;\t|";
@@ -199,8 +199,9 @@ fn is_full_title(rows: &[Vec<String>], options: &CsvOptions) -> bool {
     }
     let typed = options.types.iter().map(|(name, _)| name);
     let asked = options.columns.iter().flatten().chain(typed).chain(&options.expected);
-    let asked: HashSet<String> = asked.map(|name| folded(name)).collect();
-    let found = |row: &[String]| row.iter().filter(|cell| asked.contains(&folded(cell))).count();
+    let asked: Vec<_> = asked.collect();
+    let is_asked = is_among(&asked);
+    let found = |row: &[String]| row.iter().filter(|cell| is_asked(cell)).count();
     if found(first) + found(second) > 0 {
         return found(second) > found(first);
     }

@@ -1,25 +1,40 @@
 //! Noticing a last row that sums or averages the others.
 
+use super::grid::Grid;
 use super::records::text;
 use crate::table::{Column, Table, TableError, cell};
 
 /// How many of a row's first cells may hold its label. A row number or a blank can come before it.
-pub(super) const LABEL_CELLS: usize = 3;
+const LABEL_CELLS: usize = 3;
 
-/// What a row's label says that it holds.
-#[derive(Clone, Copy)]
+/// What the labels of the last rows say that they hold.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Footer {
     Sum,
     Mean,
+    /// A row of each, so that neither agrees with all the rows above it.
+    Both,
 }
 
 impl Footer {
-    pub fn labelled(cell: &[u8]) -> Option<Self> {
-        match text(cell).trim_end_matches(':').to_ascii_lowercase().as_str() {
-            "total" | "totals" | "grand total" | "sum" => Some(Self::Sum),
-            "mean" | "means" | "average" | "averages" | "avg" => Some(Self::Mean),
-            _ => None,
-        }
+    pub fn of(grid: &Grid<'_>, width: usize) -> Option<Self> {
+        let cell = |row, at| grid.cell(grid.place(row, at));
+        let label = |row: usize, at: usize| {
+            match text(&cell(row, at)).trim_end_matches(':').to_ascii_lowercase().as_str() {
+                "total" | "totals" | "grand total" | "sum" => Some(Self::Sum),
+                // `Average` is a common level too, whose rows are near the mean.
+                "mean" | "means" | "average" | "averages" | "avg" => {
+                    (0..row).all(|other| cell(other, at) != cell(row, at)).then_some(Self::Mean)
+                }
+                _ => None,
+            }
+        };
+        let from_end = |back: usize| {
+            let row = grid.rows.checked_sub(back)?;
+            (0..width.min(LABEL_CELLS)).filter_map(|at| label(row, at)).min()
+        };
+        let last = from_end(1)?;
+        Some(if from_end(2).is_some_and(|other| other != last) { Self::Both } else { last })
     }
 }
 
@@ -51,14 +66,10 @@ impl Totals {
     }
 
     pub fn check_last_row(&self, footer: Footer) -> Result<(), TableError> {
-        let mut filled = self.columns.iter().filter(|tally| !(tally.sum + tally.last).is_nan());
         let is_footer = match footer {
-            Footer::Sum => filled.any(Tally::ends_with_sum),
-            // `Average` is a common level too, and one cell can be near a mean by chance.
-            Footer::Mean => {
-                filled.clone().all(Tally::ends_with_mean)
-                    && filled.any(|tally| tally.last.fract() != 0.0)
-            }
+            Footer::Sum => self.columns.iter().any(Tally::ends_with_sum),
+            Footer::Mean => self.columns.iter().any(Tally::ends_with_mean),
+            Footer::Both => true,
         };
         if is_footer && self.rows > 2 {
             Err(TableError::TotalRow { row: self.rows })
@@ -86,11 +97,12 @@ impl Tally {
         (self.last - others).abs() < 1e-4 * others.abs()
     }
 
-    /// To as many decimal places as the last cell has.
+    /// To as many decimal places as the last cell has. Many a whole number is a rounded mean.
     fn ends_with_mean(&self) -> bool {
         let mean = (self.sum - self.last) / (self.count - 1.0);
-        let places = self.last.to_string().split_once('.').map_or(0, |(_, places)| places.len());
-        (self.last - mean).abs() <= 0.5 * 0.1f64.powi(places as i32) + 1e-9 * mean.abs()
+        let places = self.last.to_string().split_once('.').map(|(_, places)| places.len() as i32);
+        let rounding = places.map_or(0.0, |places| 0.5 * 0.1f64.powi(places));
+        (self.last - mean).abs() <= rounding + 1e-9 * mean.abs()
     }
 }
 
