@@ -78,6 +78,17 @@ impl Column {
             None => self.for_each(|row, x| out[row] += scale * x),
         }
     }
+
+    /// `out += scale × Wx`.
+    pub fn add_weighted_to(&self, out: &mut [f64], scale: f64, weights: &[f64]) {
+        match self.dense() {
+            Some(x) => vectorised!(_simd => {
+                let rows = out.iter_mut().zip(x).zip(weights);
+                rows.for_each(|((out, x), weight)| *out += scale * x * weight);
+            }),
+            None => self.for_each(|row, x| out[row] += scale * x * weights[row]),
+        }
+    }
 }
 
 #[inline(always)]

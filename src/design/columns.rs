@@ -80,6 +80,32 @@ impl<'a> Columns<'a> {
         Self { rows, sources, scalings }
     }
 
+    /// The same rows with only some columns, each in the place given. The others are zeros.
+    pub fn only(&self, new: impl Iterator<Item = (usize, Arc<Column>)>) -> Self {
+        let zeros = Arc::new(Column::Sparse { rows: Vec::new(), values: Vec::new() });
+        let mut sources: Vec<_> =
+            self.sources.iter().map(|_| Source::Held(zeros.clone())).collect();
+        let mut scalings = vec![Scaling::default(); sources.len()];
+        for (place, column) in new {
+            scalings[place].length = crate::linalg::dot(column.values(), column.values()).sqrt();
+            sources[place] = Source::Held(column);
+        }
+        Self { rows: self.rows, sources, scalings }
+    }
+
+    pub fn nrows(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// The numbers that these columns hold once they are fetched.
+    pub fn entries(&self, columns: &[usize]) -> usize {
+        let count = |&column: &usize| match &self.sources[column] {
+            Source::InDesign(..) => self.padded(),
+            Source::Held(held) => held.values().len(),
+        };
+        columns.iter().map(count).sum()
+    }
+
     /// The length of a vector over the rows, padding included.
     pub fn padded(&self) -> usize {
         self.rows.len().next_multiple_of(WIDEST)

@@ -11,6 +11,7 @@ mod dependence;
 mod long;
 mod products;
 mod program;
+mod qr;
 mod symmetric;
 mod updated;
 
@@ -19,6 +20,7 @@ pub(crate) use dependence::{Dependent, find_dependent};
 pub(crate) use long::{Aligned, dot_table, in_lines, long_dot};
 pub(crate) use products::{add_lower_product, add_scaled, difference, dot, outer_square, product};
 pub(crate) use program::{Constraint, SparseVector, can_exceed, maximise, missed_zero, sparse_dot};
+pub(crate) use qr::Qr;
 pub use symmetric::Symmetric;
 pub(crate) use updated::UpdatedCholesky;
 

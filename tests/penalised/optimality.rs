@@ -80,6 +80,71 @@ fn far_more_columns_than_rows() {
 }
 
 #[test]
+fn wide_ridge_paths_with_repeated_rows() {
+    let mut problem = Problem::new(9, (70, 400), 0.8, 1.0);
+    for (from, to) in [(0, 1), (0, 30), (12, 69)] {
+        let row = problem.x.row(from).to_owned();
+        problem.x.row_mut(to).assign(&row);
+    }
+    let (problem, penalties) = (problem.binary(), steps(12, 1e-6));
+    let net = ElasticNet::new(Family::Binomial).l1_ratio(0.0);
+    check(&problem, net.path(&problem.data(), &penalties), binomial);
+    let (problem, net) = (problem.classes(3), ElasticNet::multinomial().l1_ratio(0.0));
+    check(&problem, net.path(&problem.data(), &penalties), |_| f64::NAN);
+}
+
+#[test]
+fn a_wide_ridge_moves_the_intercepts_of_many_balanced_classes() {
+    let mut problem = Problem::new(12, (64, 90), 0.5, 1.0);
+    (problem.y, problem.weights) = ((0..64).map(|row| f64::from(row)).collect(), Array1::ones(64));
+    let net = ElasticNet::multinomial().l1_ratio(0.0);
+    check(&problem, net.path(&problem.data(), &Penalties::Given(vec![0.5, 0.3])), |_| f64::NAN);
+}
+
+#[test]
+fn a_wide_unstandardised_ridge_has_no_preferred_units() {
+    let problem = Problem::new(13, (30, 80), 0.5, 1.0).binary();
+    let net = ElasticNet::new(Family::Binomial).l1_ratio(0.0).standardise(false);
+    let deviance = |unit: f64| {
+        let data = Data::new(problem.x.mapv(|x| unit * x.cbrt()), &problem.y);
+        net.fit_data(&data, 0.1 * unit * unit).unwrap().deviance()
+    };
+    assert!([1e-13, 1e100].iter().all(|&unit| (deviance(unit) / deviance(1.0) - 1.0).abs() < 1e-8));
+}
+
+/// With over 100 rows, a path rotates the columns and a fit at one penalty does not.
+#[test]
+fn a_wide_ridge_path_keeps_each_columns_own_penalty() {
+    let mut problem = Problem::new(10, (110, 260), 0.5, 0.5).binary();
+    problem.x.column_mut(7).fill(0.0);
+    let mut factors: Vec<_> = (0..260).map(|j| 0.5 + (j % 3) as f64).collect();
+    (factors[1], factors[2], factors[200]) = (0.0, f64::INFINITY, 0.0);
+    let sparse = CsMat::csr_from_dense(problem.x.view(), 0.0);
+    let net = ElasticNet::new(Family::Binomial).l1_ratio(0.0).penalty_factors(&factors);
+    let cases = [
+        (net.clone(), problem.data()),
+        (net.clone().intercept(false), Data::new(&sparse, &problem.y)),
+        (net.standardise(false), Data::new(problem.x.mapv(f64::cbrt), &problem.y)),
+    ];
+    for (net, data) in cases {
+        let path = net.path(&data, &Penalties::Given(vec![3.0, 1.0, 0.3])).unwrap();
+        for fit in path.fits() {
+            let alone = net.clone().tolerance(1e-12).fit_data(&data, fit.penalty()).unwrap();
+            assert!((fit.coefficients() - alone.coefficients()).iter().all(|gap| gap.abs() < 1e-7));
+        }
+    }
+}
+
+#[test]
+fn close_penalties_on_many_columns_with_a_ridge() {
+    for (shape, l1_ratio) in [((500, 700), 0.3), ((500, 600), 0.0), ((700, 250), 0.0)] {
+        let problem = Problem::new(11, shape, 0.7, 1.0).binary();
+        let net = ElasticNet::new(Family::Binomial).l1_ratio(l1_ratio);
+        check(&problem, net.path(&problem.data(), &steps(45, 0.05)), binomial);
+    }
+}
+
+#[test]
 fn a_lasso_that_nearly_interpolates() {
     let problem = Problem::new(3, (40, 300), 0.9, 1.0);
     let problem = problem.respond(|s, rng| s + rng.sample::<f64, _>(StandardNormal));

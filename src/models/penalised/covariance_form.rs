@@ -145,8 +145,8 @@ impl Face {
         self.members.iter().for_each(|&(j, _)| is_member[j] = true);
         let changes = (0..matrix.len()).filter(|&j| is_member[j] != descent.is_free(j)).count();
         let free = (0..matrix.len()).filter(|&j| descent.is_free(j));
-        if changes > 8 + self.members.len() / 8 || self.members.iter().any(|&(j, r)| r != ridge[j])
-        {
+        let is_outdated = |&(j, old): &(usize, f64)| (old - ridge[j]).abs() > 1e-13 * old;
+        if changes > 8 + self.members.len() / 8 || self.members.iter().any(is_outdated) {
             let members: Vec<_> = free.clone().map(|j| (j, ridge[j])).collect();
             let mut square = Vec::with_capacity(members.len().pow(2));
             for (index, &(j, ridge)) in members.iter().enumerate() {

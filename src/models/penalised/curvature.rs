@@ -11,6 +11,9 @@ use super::working::{Point, Working};
 /// The share of the error that a step with a new Hessian is taken to leave.
 const FRESH_RATE: f64 = 0.003;
 
+/// How far the model's ridge may be from the true one, as a share of it.
+const RIDGE_SLACK: f64 = 0.12;
+
 enum Form {
     Covariance(CovarianceForm),
     Residual(ResidualForm),
@@ -25,6 +28,8 @@ pub(super) struct Curvature {
     /// What a new one costs and what this one's age has cost, both in passes.
     price: f64,
     waste: f64,
+    /// The share by which the model overstates the ridge; see [`hold_ridge`](Self::hold_ridge).
+    excess: f64,
 }
 
 impl Curvature {
@@ -35,7 +40,7 @@ impl Curvature {
         } else {
             Form::Residual(ResidualForm::new(working, curvatures))
         };
-        Self { form, age: 0, travelled: 0.0, price: price(working), waste: 0.0 }
+        Self { form, age: 0, travelled: 0.0, price: price(working), waste: 0.0, excess: 0.0 }
     }
 
     /// Follows the working set in gaining members.
@@ -55,11 +60,27 @@ impl Curvature {
         }
     }
 
-    pub fn times(&self, working: &Working, v: &[f64]) -> Vec<f64> {
-        match &self.form {
+    /// Each new ridge needs a new factorisation. Where that costs more than a few steps, the model
+    /// keeps one ridge while λ falls past it, and the difference counts as part of the Hessian.
+    pub fn hold_ridge(&mut self, working: &Working, penalty: &Penalty, lambda: f64, before: f64) {
+        let size = working.len();
+        let has_ridge = working.members.iter().any(|(at, _)| penalty.ridge[at.column] > 0.0);
+        let is_dear = has_ridge && self.is_exact() && size * size > 100 * (working.rows + size);
+        let kept = (1.0 + self.excess) * before / lambda - 1.0;
+        self.excess = match is_dear && before < (1.0 + RIDGE_SLACK) * lambda {
+            false => 0.0,
+            true if kept <= RIDGE_SLACK => kept,
+            true => -RIDGE_SLACK,
+        };
+    }
+
+    pub fn times(&self, working: &Working, v: &[f64], penalty: &Penalty) -> Vec<f64> {
+        let mut product = match &self.form {
             Form::Covariance(form) => form.times(v),
             Form::Residual(form) => form.times(working, v),
-        }
+        };
+        penalty.add_ridge(&mut product, self.excess, v);
+        product
     }
 
     /// The minimum of the model with this gradient at `start`, plus the penalty.
@@ -70,7 +91,12 @@ impl Curvature {
         gradient: &[f64],
         penalty: &Penalty,
     ) -> Vec<f64> {
-        let mut descent = Descent { gradient, penalty, coefficients: start.to_vec() };
+        // The excess goes with the ridge, so its slope at the start is taken from the gradient.
+        let (mut gradient, mut held) = (gradient.to_vec(), penalty.clone());
+        penalty.add_ridge(&mut gradient, -self.excess, start);
+        held.ridge.iter_mut().for_each(|ridge| *ridge *= 1.0 + self.excess);
+        let mut descent =
+            Descent { gradient: &gradient, penalty: &held, coefficients: start.to_vec() };
         match &mut self.form {
             Form::Covariance(form) => form.minimise(&mut descent),
             Form::Residual(form) => form.minimise(working, &mut descent),
@@ -81,6 +107,11 @@ impl Curvature {
     /// See [`CovarianceForm::solve_on_face`].
     pub fn solve_on_face(&self, v: &[f64]) -> Option<Vec<f64>> {
         if let Form::Covariance(form) = &self.form { Some(form.solve_on_face(v)) } else { None }
+    }
+
+    /// The share of the error that a step may leave because the ridge is held.
+    pub fn ridge_error(&self) -> f64 {
+        self.excess.abs()
     }
 
     /// Whether the model's minimum is found to rounding.
@@ -109,6 +140,7 @@ impl Curvature {
 
     /// Records that the last step left this share of the error.
     pub fn observe(&mut self, rate: f64) {
+        let rate = (rate - self.ridge_error()).max(0.0);
         if self.age > 0 && self.could_cause(rate) {
             let lost = (1.0 - rate.ln() / FRESH_RATE.ln()).clamp(0.0, 1.0);
             self.waste += if rate > 0.5 { lost.max(self.price / 3.0) } else { lost };

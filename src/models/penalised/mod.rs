@@ -24,6 +24,7 @@ mod prepare;
 mod problem;
 mod residual_form;
 mod response;
+mod rotation;
 mod sample;
 mod screen;
 mod summary;

@@ -59,7 +59,7 @@ impl Newton<'_> {
             add_scaled(&mut step, weight, &difference(&past.coefficients, coefficients));
             add_scaled(&mut corrected, weight, &difference(&past.gradient, gradient));
         }
-        add_scaled(&mut corrected, -1.0, &self.curvature.times(&self.working, &step));
+        add_scaled(&mut corrected, -1.0, &self.curvature.times(&self.working, &step, penalty));
         let target = self.curvature.minimise(&self.working, coefficients, &corrected, penalty);
         let decrease = penalty.decrease(&corrected, coefficients, &target);
         self.iterations += 1;
@@ -89,7 +89,8 @@ impl Newton<'_> {
 
             let mixed = anderson.mix(&self.point, &target, penalty, &self.curvature);
             let anticipates = goal.anticipates && self.curvature.is_exact() && !self.has_barrier;
-            let left = if anticipates { size * (2.0 * self.rate).min(1.0) } else { size };
+            let expected = self.rate.max(self.curvature.ridge_error());
+            let left = if anticipates { size * (2.0 * expected).min(1.0) } else { size };
             let is_rounding = rate.is_some_and(|rate| rate > 0.9)
                 && decrease <= value.rounding
                 && !self.curvature.could_cause(1.0);

@@ -28,6 +28,12 @@ impl Penalty {
         self.lasso[j] == f64::INFINITY
     }
 
+    /// `out += scale × ridge × v`.
+    pub fn add_ridge(&self, out: &mut [f64], scale: f64, v: &[f64]) {
+        let terms = out.iter_mut().zip(&self.ridge).zip(v);
+        terms.for_each(|((out, ridge), v)| *out += scale * ridge * v);
+    }
+
     pub fn value(&self, coefficients: &[f64]) -> f64 {
         let terms = coefficients.iter().zip(&self.lasso).zip(&self.ridge);
         terms.map(|((beta, lasso), ridge)| lasso * beta.abs() + 0.5 * ridge * beta * beta).sum()

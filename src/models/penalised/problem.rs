@@ -6,6 +6,7 @@ use super::newton::{Goal, Minimum};
 use super::options::Penalties;
 use super::penalty::Penalty;
 use super::response::{Null, Response, Unpenalised};
+use super::rotation::Rotation;
 use super::sample::Sample;
 use super::tracer::Tracer;
 use super::working::{Coordinate, Working};
@@ -33,7 +34,7 @@ pub(super) struct Problem<'a> {
 #[derive(Clone, Debug)]
 pub(super) struct Step {
     pub lambda: f64,
-    /// Those that are not zero.
+    /// Those that are not zero, in order.
     pub coefficients: Vec<(Coordinate, f64)>,
     pub deviance: f64,
     pub iterations: usize,
@@ -71,17 +72,30 @@ impl Problem<'_> {
             self.fit_unpenalised(sample, &columns, |column| !penalty.excludes(column))?;
         }
 
+        let rotation = Rotation::new(&columns, &penalty, &lambdas);
+        if let Some(Rotation { columns, penalty, .. }) = &rotation {
+            tracer.turn_to(columns, penalty);
+        }
+
         let goal = Goal { anticipates: lambdas.len() > 1 && sample.rows.len() >= 500, ..goal };
         let mut steps = Vec::with_capacity(lambdas.len());
         for lambda in lambdas {
             let Minimum { coefficients, loss, .. } =
                 tracer.advance(lambda, goal).map_err(failure(lambda))?;
-            let is_free = |column| lambda == 0.0 || penalty.spares(column);
-            let working = &tracer.newton.working;
-            let coefficients = restore(working, &coefficients, &columns.scalings, is_free);
+            let members = tracer.newton.working.members.iter().map(|(at, _)| *at);
+            let coefficients =
+                members.zip(coefficients).filter(|(_, value)| *value != 0.0).collect();
             let (deviance, iterations) = (2.0 * sample.total * loss, tracer.newton.iterations);
             self.report(Iterate { iteration: steps.len(), coefficients: Vec::new(), deviance })?;
             steps.push(Step { lambda, coefficients, deviance, iterations });
+        }
+        if let Some(rotation) = &rotation {
+            let fits = steps.iter_mut().map(|step| &mut step.coefficients);
+            rotation.undo(fits.collect(), loss.predictors());
+        }
+        for Step { lambda, coefficients, .. } in &mut steps {
+            let is_free = |column| *lambda == 0.0 || penalty.spares(column);
+            *coefficients = restore(coefficients, loss.predictors(), &columns.scalings, is_free);
         }
         let deviations = columns.scalings.iter().map(|scaling| scaling.deviation).collect();
         Ok(Traced { steps, null_deviance: deviance, deviations, warnings })
@@ -101,9 +115,11 @@ impl Problem<'_> {
         let working = Working::new(&columns, predictors, &used);
         let score = |step: &Step| {
             let mut coefficients = vec![0.0; used.len()];
+            let mut place = 0;
             for &(at, value) in &step.coefficients {
                 let scaling = columns.scalings[at.column];
-                coefficients[used.partition_point(|&other| other < at)] += value * scaling.scale;
+                place += used[place..].iter().take_while(|&&other| other < at).count();
+                coefficients[place] += value * scaling.scale;
                 coefficients[at.predictor] += value * scaling.centre;
             }
             let deviance = 2.0 * working.evaluate(&*loss, coefficients).value.loss;
@@ -162,20 +178,19 @@ impl Problem<'_> {
 /// The coefficients of the columns as they were given. Over several classes, those of a column
 /// that `is_free` of the penalty are fixed only up to a constant, and are made to sum to zero.
 fn restore(
-    working: &Working,
-    standardised: &[f64],
+    standardised: &[(Coordinate, f64)],
+    classes: usize,
     scalings: &[Scaling],
     is_free: impl Fn(usize) -> bool,
 ) -> Vec<(Coordinate, f64)> {
-    let classes = working.predictors;
     let mut raw = Vec::new();
     let mut intercepts = vec![0.0; classes];
-    for ((at, _), value) in working.members.iter().zip(standardised).filter(|(_, v)| **v != 0.0) {
+    for &(at, value) in standardised {
         let Scaling { centre, scale, .. } = scalings[at.column];
         match at.column {
             0 => intercepts[at.predictor] += value,
             _ => {
-                raw.push((*at, value / scale));
+                raw.push((at, value / scale));
                 intercepts[at.predictor] -= value / scale * centre;
             }
         }

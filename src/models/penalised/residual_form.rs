@@ -48,7 +48,7 @@ impl Quadratic for Model<'_> {
         let (at, column) = &self.working.members[j];
         column.add_to(&mut self.moved[at.predictor], change);
         if let Some(shares) = self.form.shares.get(at.predictor) {
-            column.for_each(|row, x| self.mean[row] += change * x * shares[row]);
+            column.add_weighted_to(&mut self.mean, change, shares);
         }
     }
 }

@@ -105,6 +105,12 @@ impl<'a> Tracer<'a> {
         Ok(first)
     }
 
+    /// Goes on with other penalised columns. None may have joined the working set.
+    pub fn turn_to(&mut self, columns: &'a Columns<'a>, penalty: &'a Penalty) {
+        (self.columns, self.penalty) = (columns, penalty);
+        self.screen = Screen::new(columns, penalty, self.newton.working.zeros());
+    }
+
     /// The optimum at a λ no larger than the last.
     pub fn advance(&mut self, lambda: f64, goal: Goal) -> Result<Minimum, Stop> {
         self.newton.iterations = 0;
@@ -181,6 +187,7 @@ impl<'a> Tracer<'a> {
         let suspects = self.screen.suspects(&slopes, expected, 0.0);
         self.admit(suspects);
 
+        self.newton.curvature.hold_ridge(&self.newton.working, self.penalty, lambda, self.lambda);
         self.lambda = lambda;
         let known: Vec<_> = self.newton.past.iter().map(|&(lambda, _)| lambda).collect();
         if known.len() > 1 {
