@@ -14,7 +14,7 @@ from contestants import Result, built, by_command, by_peer, in_rust, output
 from features import FEATURES, as_file, write
 from workloads import WORKLOADS, Description
 
-# The largest gap that counts as agreement: in standard errors, or for a lasso as a share of the
+# The largest gap that counts as agreement: in standard errors, or for a path as a share of the
 # largest standardised slope at the last penalty. The peers' default tolerances need this much.
 AGREEMENT = 0.05
 # A figure with no standard error is judged on this share of its size: it must agree to 0.5%.

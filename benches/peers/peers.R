@@ -75,7 +75,7 @@ calls <- function(work) {
       function(rows) c(NA, coef(by_fixest(rows)))
     },
     "glmnet path" = function(rows) {
-      path <- glmnet::glmnet(rows$x, rows$y, "binomial", lambda = doubles(work$penalties))
+      path <- glmnet::glmnet(rows$x, rows$y, "binomial", alpha = work$l1_ratio, lambda = doubles(work$penalties))
       c(path$a0[100], path$beta[, 100])
     },
     # glmnet ends a path once it levels off, so only the least held-out deviance is compared.

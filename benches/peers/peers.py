@@ -119,6 +119,7 @@ def adelie(work: Description) -> Timed:
             lambda: adelie.grpnet(
                 z,
                 adelie.glm.binomial(y),
+                alpha=work["l1_ratio"],
                 n_threads=threads,
                 progress_bar=False,
                 **options,

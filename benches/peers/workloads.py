@@ -47,7 +47,9 @@ def dense(n: int, p: int, family: str, folder: Path, scale: float) -> Descriptio
     return save(folder, family, x=x, y=respond(rng, family, eta))
 
 
-def lasso(n: int, p: int, ratio: float, folder: Path, scale: float) -> Description:
+def path(
+    n: int, p: int, l1_ratio: float, ratio: float, folder: Path, scale: float
+) -> Description:
     """Twenty columns matter. The 100 penalties fall from the largest useful one by `ratio`."""
     rng = np.random.default_rng(2)
     n = max(int(n * scale), 200)
@@ -55,8 +57,9 @@ def lasso(n: int, p: int, ratio: float, folder: Path, scale: float) -> Descripti
     eta = z[:, rng.choice(p, 20, replace=False)] @ rng.normal(0, 0.5, 20)
     y = respond(rng, "binomial", eta)
     largest = np.max(np.abs((y - y.mean()) @ x / x.std(axis=0))) / n
-    penalties = largest * np.geomspace(1, ratio, 100)
-    return save(folder, "binomial", x=x, y=y, penalties=penalties) | {"task": "path"}
+    penalties = largest / max(l1_ratio, 1e-3) * np.geomspace(1, ratio, 100)
+    work = save(folder, "binomial", x=x, y=y, penalties=penalties)
+    return work | {"task": "path", "l1_ratio": l1_ratio}
 
 
 def save_table(folder: Path, family: str, table: pl.DataFrame) -> Description:
@@ -135,6 +138,9 @@ WORKLOADS: dict[str, tuple[Callable[[Path, float], Description], list[str]]] = {
     "insurance-csv": (partial(from_file, insurance), FACTORS),
     "flights": (flights, FACTORS),
     "flights-csv": (partial(from_file, flights), FACTORS),
-    "lasso-tall": (partial(lasso, 50_000, 200, 1e-3), PATHS),
-    "lasso-wide": (partial(lasso, 1_000, 10_000, 1e-2), PATHS),
+    "lasso-tall": (partial(path, 50_000, 200, 1, 1e-3), PATHS),
+    "lasso-wide": (partial(path, 1_000, 10_000, 1, 1e-2), PATHS),
+    "mixed-wide": (partial(path, 1_000, 10_000, 0.5, 1e-2), PATHS),
+    "near-ridge-wide": (partial(path, 200, 5_000, 0.05, 1e-2), PATHS),
+    "ridge-wide": (partial(path, 200, 5_000, 0, 1e-2), PATHS),
 }

@@ -15,16 +15,17 @@ fn matrix(work: &Work, column_major: bool) -> Result<Value> {
     let mut x = Array2::zeros(rows.dim().set_f(column_major));
     x.assign(&rows);
     if work.0.get("penalties").is_some() {
-        return lasso(work, &x, &y);
+        return path(work, &x, &y);
     }
     let builder = work.builder()?;
     work.report(|| builder.fit(&x, &y), estimates)
 }
 
 /// Reports the last fit of the path, to be compared on the scale of its largest standardised slope.
-fn lasso(work: &Work, x: &Array2<f64>, y: &[f64]) -> Result<Value> {
+fn path(work: &Work, x: &Array2<f64>, y: &[f64]) -> Result<Value> {
     let (data, penalties) = (Data::new(x, y), Penalties::Given(work.doubles("penalties")?));
-    let model = ElasticNet::new(Family::Binomial).l1_ratio(1.0);
+    let l1_ratio = work.0["l1_ratio"].as_f64().ok_or("the description has no l1_ratio")?;
+    let model = ElasticNet::new(Family::Binomial).l1_ratio(l1_ratio);
     let (seconds, path) = work.best_time(|| model.path(&data, &penalties));
     let all = path?.coefficients();
     let (last, spreads) = (all.row(all.nrows() - 1), x.std_axis(Axis(0), 0.0));
