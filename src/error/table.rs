@@ -64,7 +64,7 @@ pub enum TableError {
     #[non_exhaustive]
     StrayQuote { row: usize },
 
-    /// The last row sums or averages the others.
+    /// One of the last rows sums or averages those above it.
     #[error(
         "row {row} looks like a total or mean of the rows above it; delete it, unless it is an observation"
     )]

@@ -141,14 +141,29 @@ fn broken_files_are_refused() {
 }
 
 #[test]
-fn a_last_row_of_means_is_refused_but_not_a_level_called_average() {
-    let with = |last: &str| read(format!("g,n,x\na,2,1.5\nb,3,\nc,5,4\n{last}\n").as_bytes());
-    for means in ["Mean,3.33,2.75", "AVERAGE:,3.3333333333333335,", "Avg,3,2.8", "4,Mean,2.75"] {
-        assert_refused(with(means), &["row 4", "mean"]);
-    }
-    assert_refused(with("Total,10,5.5\nMean,3.33,2.75"), &["row 5", "total or mean"]);
-    for rows in ["Average,3,3", "Average,3.34,2.6", "d,3.33,2.75", "Average,,\nAverage,3.33,2.75"] {
-        assert_eq!(with(rows).unwrap().nrows(), 3 + rows.lines().count(), "{rows}");
+fn rows_of_totals_or_means_are_refused_but_not_levels_of_those_names() {
+    let with =
+        |end: &str| read(format!("g,n,x,d\na,2,1.5,0\nb,3,,1\nc,5,40,0\n{end}\n").as_bytes());
+    let summaries = [
+        "Mean,3.33,20.75,0.33",
+        "AVERAGE:,3.3333333333333335,,",
+        "Avg.,3,21,0",
+        "4,Grand mean,20.8,",
+        "All,3.3,20.8,0.3",
+        "Total (n=3),,41.6,",
+        "Total,10,41.5,1\nMean,3.33,20.75,0.33\nSD,1.5,27.2,0.6\nSource: a survey,,,",
+    ];
+    summaries.iter().for_each(|end| assert_refused(with(end), &["row 4", "total or mean"]));
+    let observations = [
+        "Average,3,,0",
+        "Average,3,20.1,0",
+        "d,3.33,20.75,0",
+        "Average,,,\nAverage,3.33,20.75,0",
+        "Total,4,7,1",
+        "a mean old man,3.33,20.75,0",
+    ];
+    for end in observations {
+        assert_eq!(with(end).unwrap().nrows(), 3 + end.lines().count(), "{end}");
     }
 }
 

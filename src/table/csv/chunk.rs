@@ -67,8 +67,7 @@ pub(super) struct Chunk {
     pub spoilt: Option<Spoilt>,
     /// Where the last row starts, if the text ends inside it.
     pub unfinished: Option<usize>,
-    /// What the last row is labelled as.
-    pub footer: Option<Footer>,
+    pub footer: Footer,
 }
 
 impl Plan {

@@ -134,7 +134,7 @@ impl CsvOptions {
         self
     }
 
-    /// Takes the last row as an observation even if it is labelled as, and holds, a total or a mean.
+    /// Takes the last rows as observations even if one is labelled as, and holds, a total or a mean.
     #[must_use]
     pub fn keep_total_row(mut self, keep: bool) -> Self {
         self.keep_total_row = keep;
@@ -192,7 +192,7 @@ impl CsvOptions {
         if let Some(footer) = scanner.footer().filter(|_| !self.keep_total_row) {
             let mut totals = Totals::default();
             totals.add(&table);
-            totals.check_last_row(footer)?;
+            totals.check(footer)?;
         }
         Ok(table)
     }
@@ -211,7 +211,7 @@ impl<R: Read> CsvBatches<R> {
         let Some(mut scanner) = self.scanner.take() else { return Ok(None) };
         if !(scanner.advance()? | std::mem::take(&mut self.is_first)) {
             if let Some((totals, footer)) = self.totals.as_ref().zip(scanner.footer()) {
-                totals.check_last_row(footer)?;
+                totals.check(footer)?;
             }
             return Ok(None);
         }

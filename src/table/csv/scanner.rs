@@ -31,7 +31,7 @@ pub(super) struct Scanner<R> {
     earlier_rows: usize,
     rows: usize,
     lost_spellings: bool,
-    footer: Option<Footer>,
+    footer: Footer,
 }
 
 struct Source<R> {
@@ -93,7 +93,7 @@ impl<R: Read> Scanner<R> {
         let (plan, unread) = Plan::new(&layout, options)?;
         source.consume(layout.body);
         let gathered = plan.columns.iter().map(|_| Gathered::default()).collect();
-        let (earlier_rows, rows, lost_spellings, footer) = (0, 0, false, None);
+        let (earlier_rows, rows, lost_spellings, footer) = (0, 0, false, Footer::default());
         Ok(Self { source, plan, unread, gathered, earlier_rows, rows, lost_spellings, footer })
     }
 
@@ -108,9 +108,9 @@ impl<R: Read> Scanner<R> {
         self.lost_spellings
     }
 
-    /// What the last row so far is labelled as.
+    /// The last rows so far, if one is labelled as a summary.
     pub fn footer(&self) -> Option<Footer> {
-        self.footer
+        self.footer.has_label().then_some(self.footer)
     }
 
     /// Gathers the next wave of rows. False if the text has run out.
@@ -121,9 +121,9 @@ impl<R: Read> Scanner<R> {
             if self.replan(&chunks)? {
                 (chunks, consumed) = parse_wave(&self.plan, self.source.text());
             }
-            for chunk in chunks.iter().filter(|chunk| chunk.rows > 0) {
+            for chunk in &chunks {
                 self.rows += chunk.rows;
-                self.footer = chunk.footer;
+                self.footer.follow(chunk.footer, chunk.rows);
             }
             self.source.consume(consumed);
             let left = self.source.length;

@@ -1,41 +1,58 @@
-//! Noticing a last row that sums or averages the others.
+//! Noticing a row near the end that sums or averages those above it.
 
 use super::grid::Grid;
 use super::records::text;
 use crate::table::{Column, Table, TableError, cell};
 
+/// How far from the end such a row may be. Other summaries and notes can follow it.
+const LAST_ROWS: usize = 4;
 /// How many of a row's first cells may hold its label. A row number or a blank can come before it.
 const LABEL_CELLS: usize = 3;
+const LABELS: &str =
+    "total totals subtotal sum overall mean means average averages avg gesamt summe";
 
-/// What the labels of the last rows say that they hold.
+/// The labels of the last rows, the very last first.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Footer([Option<Label>; LAST_ROWS]);
+
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Footer {
-    Sum,
-    Mean,
-    /// A row of each, so that neither agrees with all the rows above it.
-    Both,
+enum Label {
+    /// Rows above have it too, as they may the level `Average`.
+    Repeated,
+    New,
 }
 
 impl Footer {
-    pub fn of(grid: &Grid<'_>, width: usize) -> Option<Self> {
+    pub fn of(grid: &Grid<'_>, width: usize) -> Self {
         let cell = |row, at| grid.cell(grid.place(row, at));
-        let label = |row: usize, at: usize| {
-            match text(&cell(row, at)).trim_end_matches(':').to_ascii_lowercase().as_str() {
-                "total" | "totals" | "grand total" | "sum" => Some(Self::Sum),
-                // `Average` is a common level too, whose rows are near the mean.
-                "mean" | "means" | "average" | "averages" | "avg" => {
-                    (0..row).all(|other| cell(other, at) != cell(row, at)).then_some(Self::Mean)
-                }
-                _ => None,
-            }
-        };
-        let from_end = |back: usize| {
-            let row = grid.rows.checked_sub(back)?;
-            (0..width.min(LABEL_CELLS)).filter_map(|at| label(row, at)).min()
-        };
-        let last = from_end(1)?;
-        Some(if from_end(2).is_some_and(|other| other != last) { Self::Both } else { last })
+        Self(std::array::from_fn(|back| {
+            let row = grid.rows.checked_sub(back + 1)?;
+            let label = |at| match (0..row).any(|other| cell(other, at) == cell(row, at)) {
+                true => Label::Repeated,
+                false => Label::New,
+            };
+            (0..width.min(LABEL_CELLS)).filter(|&at| is_label(&cell(row, at))).map(label).max()
+        }))
     }
+
+    /// Moves on by some rows, which end in `next`.
+    pub fn follow(&mut self, next: Self, rows: usize) {
+        let old = self.0;
+        self.0 =
+            std::array::from_fn(|back| back.checked_sub(rows).map_or(next.0[back], |at| old[at]));
+    }
+
+    pub fn has_label(self) -> bool {
+        self.0.iter().any(Option::is_some)
+    }
+}
+
+fn is_label(cell: &[u8]) -> bool {
+    let cell = text(cell).to_lowercase();
+    let mut words = cell.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
+    cell == "all"
+        || (words.clone().count() <= 2
+            && words.any(|word| LABELS.split(' ').any(|own| own == word)))
 }
 
 /// The rows so far, column by column.
@@ -45,37 +62,41 @@ pub(super) struct Totals {
     rows: usize,
 }
 
-/// The sum and count of a column's numbers, and its last cell. Text sums to NaN.
-#[derive(Clone, Copy, Default)]
+/// A column's sum, which is NaN for text, and how many of its cells are numbers and not zero.
+#[derive(Clone, Default)]
 struct Tally {
     sum: f64,
-    count: f64,
-    last: f64,
+    count: usize,
+    nonzero: usize,
+    /// Its last cells, the very last at the end.
+    tail: Vec<f64>,
 }
 
 impl Totals {
     pub fn add(&mut self, table: &Table) {
-        if table.rows == 0 {
-            return;
-        }
         self.rows += table.rows;
         self.columns.resize(table.columns.len(), Tally::default());
-        for (tally, column) in self.columns.iter_mut().zip(&table.columns) {
-            tally.add(column);
-        }
+        self.columns.iter_mut().zip(&table.columns).for_each(|(tally, column)| tally.add(column));
     }
 
-    pub fn check_last_row(&self, footer: Footer) -> Result<(), TableError> {
-        let is_footer = match footer {
-            Footer::Sum => self.columns.iter().any(Tally::ends_with_sum),
-            Footer::Mean => self.columns.iter().any(Tally::ends_with_mean),
-            Footer::Both => true,
-        };
-        if is_footer && self.rows > 2 {
-            Err(TableError::TotalRow { row: self.rows })
-        } else {
-            Ok(())
+    /// Refuses the highest labelled row that sums a column, or has the means of most of them.
+    pub fn check(&self, footer: Footer) -> Result<(), TableError> {
+        let (mut above, mut found) = (self.columns.clone(), None);
+        for (row, label) in (3..=self.rows).rev().zip(footer.0) {
+            let cells: Vec<_> = above.iter_mut().map(Tally::pop).collect();
+            let cells =
+                || cells.iter().zip(&above).filter(|(cell, tally)| !(**cell + tally.sum).is_nan());
+            // Most cells of a dummy are its rounded mean, and one whole number easily is by chance.
+            let telling = || cells().filter(|(cell, _)| ![0.0, 1.0].contains(*cell));
+            let means: Vec<_> = telling().filter(|(cell, tally)| tally.has_mean(**cell)).collect();
+            let is_mean = 2 * means.len() > telling().count()
+                && (means.len() > 1 || means[0].0.fract() != 0.0);
+            let is_sum = cells().any(|(cell, tally)| tally.has_sum(*cell));
+            if (is_sum && label.is_some()) || (is_mean && label == Some(Label::New)) {
+                found = Some(TableError::TotalRow { row });
+            }
         }
+        found.map_or(Ok(()), Err)
     }
 }
 
@@ -85,24 +106,38 @@ impl Tally {
             let number = |level: &str| cell::number(level, factor.scheme.decimal);
             factor.parse(|level| number(level).or_else(|| cell::boolean(level))).ok()
         });
-        let values = column.numbers().or(parsed.as_deref());
-        self.sum += values.map_or(f64::NAN, sum);
-        let values = values.unwrap_or_default();
-        self.count += values.iter().filter(|value| !value.is_nan()).count() as f64;
-        self.last = values.last().copied().unwrap_or(f64::NAN);
+        let Some(values) = column.numbers().or(parsed.as_deref()) else {
+            self.sum = f64::NAN;
+            return;
+        };
+        self.sum += sum(values);
+        self.count += values.iter().filter(|value| !value.is_nan()).count();
+        self.nonzero += values.iter().filter(|value| value.abs() > 0.0).count();
+        self.tail.extend(&values[values.len().saturating_sub(LAST_ROWS)..]);
+        self.tail.drain(..self.tail.len().saturating_sub(LAST_ROWS));
     }
 
-    fn ends_with_sum(&self) -> bool {
-        let others = self.sum - self.last;
-        (self.last - others).abs() < 1e-4 * others.abs()
+    /// Takes the last cell out.
+    fn pop(&mut self) -> f64 {
+        let last = self.tail.pop().unwrap_or(f64::NAN);
+        if !last.is_nan() {
+            self.sum -= last;
+            self.count -= 1;
+            self.nonzero -= usize::from(last != 0.0);
+        }
+        last
     }
 
-    /// To as many decimal places as the last cell has. Many a whole number is a rounded mean.
-    fn ends_with_mean(&self) -> bool {
-        let mean = (self.sum - self.last) / (self.count - 1.0);
-        let places = self.last.to_string().split_once('.').map(|(_, places)| places.len() as i32);
-        let rounding = places.map_or(0.0, |places| 0.5 * 0.1f64.powi(places));
-        (self.last - mean).abs() <= rounding + 1e-9 * mean.abs()
+    /// The cells may have been rounded after they were summed.
+    fn has_sum(&self, value: f64) -> bool {
+        self.nonzero > 1 && (value - self.sum).abs() < 0.01 * self.sum.abs()
+    }
+
+    /// To as many decimal places as the value has.
+    fn has_mean(&self, value: f64) -> bool {
+        let mean = self.sum / self.count as f64;
+        let places = value.to_string().split_once('.').map_or(0, |(_, places)| places.len());
+        (value - mean).abs() <= 0.5 * 0.1f64.powi(places as i32) + 1e-9 * mean.abs()
     }
 }
 
