@@ -6,7 +6,7 @@ use glmfit::ndarray::{Array1, Array2, Axis, array};
 use glmfit::penalised::{Folds, Penalties};
 use glmfit::{
     Data, ElasticNet, Family, Formula, Glm, Link, PenalisedModel, PredictOptions, SavedModel,
-    Table, plot,
+    Table, Warning, plot,
 };
 
 use crate::judge::Problem;
@@ -155,7 +155,11 @@ fn an_optimum_on_the_edge_of_the_range() {
         // With the first mean at zero, the objective is (15 b − 17 ln b) / 6 + λ b.
         let slope = 17.0 / (15.0 + 6.0 * fit.penalty());
         assert_close(fit.coefficients(), &[-slope, slope], 1e-7);
+        assert_eq!(fit.warnings(), [Warning::Boundary]);
     }
+    let penalties = Penalties::Given(vec![2.4, 0.01]);
+    let path = net.path(&Data::new(&x, &[0.0, 0.0, 1.0, 3.0, 4.0, 9.0]), &penalties).unwrap();
+    assert_eq!((path.fit(0).unwrap().warnings().len(), path.warnings().len()), (0, 1));
 }
 
 #[test]

@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use glmfit::solver::Stop;
 use glmfit::{ColumnType, Error, FormulaError, TableError, printable};
 
 /// What a subcommand gives.
@@ -77,6 +78,9 @@ fn hint(error: &Error) -> Option<&'static str> {
     }
     if let Error::Separation { is_wide: true, .. } = error {
         return Some("`glmfit path --folds 10` chooses a penalty");
+    }
+    if let Error::PenaltyNotConverged { stop: Stop::IterationLimit, .. } = error {
+        return Some("--max-iterations raises the limit, and a larger penalty needs fewer");
     }
     if let Error::AbsentClass { .. } = error {
         return Some("--lump COLUMN=5 merges the classes of fewer than five rows");

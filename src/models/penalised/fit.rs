@@ -171,6 +171,7 @@ impl PenalisedFit {
     }
 
     /// Names any columns without a penalty that are aliased with others, and so were left at zero.
+    /// Also says if the optimum is on the edge of the mean's range.
     pub fn warnings(&self) -> &[Warning] {
         &self.warnings
     }

@@ -46,6 +46,8 @@ pub(super) struct Value {
     pub rounding: f64,
     /// The square of the Newton decrement that the rounding of η could cause.
     pub floor: f64,
+    /// Whether only a barrier keeps some η from an edge of its range.
+    pub is_on_edge: bool,
 }
 
 impl Value {
@@ -60,6 +62,7 @@ impl AddAssign for Value {
         self.loss += other.loss;
         self.rounding += other.rounding;
         self.floor += other.floor;
+        self.is_on_edge |= other.is_on_edge;
     }
 }
 
@@ -142,10 +145,14 @@ impl Loss for MeanLoss<'_> {
         let blocks = eta[0].chunks_mut(BLOCK).zip(curvatures[0].chunks_mut(BLOCK));
         for (first, (eta, curvatures)) in rows.step_by(BLOCK).zip(blocks) {
             let rows = first..first + eta.len();
-            if !vectorised!(simd => self.place(simd, first, eta, scratch.eta.resize(eta.len()))) {
+            let margin =
+                vectorised!(simd => self.place(simd, first, eta, scratch.eta.resize(eta.len())));
+            if margin <= 0.0 {
                 value.loss = f64::INFINITY;
                 break;
             }
+            value.is_on_edge |=
+                margin < 1e-6 * self.likelihood.scale && self.barrier.load(Relaxed) != 0;
             self.likelihood.terms(&self.sample.y[rows], &mut scratch);
             if let barrier @ f64::MIN_POSITIVE.. = f64::from_bits(self.barrier.load(Relaxed)) {
                 let Scratch { eta, terms, .. } = &mut *scratch;
@@ -159,9 +166,9 @@ impl Loss for MeanLoss<'_> {
 }
 
 impl MeanLoss<'_> {
-    /// Adds the offset, keeps the padding out of harm's way, and says whether every η is valid.
+    /// Adds the offset, keeps the padding out of harm's way, and gives the least distance to an end.
     #[inline(always)]
-    fn place<S: Simd>(&self, simd: S, first: usize, products: &[f64], eta: &mut [f64]) -> bool {
+    fn place<S: Simd>(&self, simd: S, first: usize, products: &[f64], eta: &mut [f64]) -> f64 {
         let (ends, centre) = (self.likelihood.ends, Wide::splat(simd, self.likelihood.centre));
         let (mut least, mut most) = (centre, centre);
         for at in Wide::<S>::steps(eta.len()) {
@@ -171,7 +178,8 @@ impl MeanLoss<'_> {
             (least, most) = (least.min(value), most.max(value));
             value.store(eta, at);
         }
-        ends.low < least.least() && most.greatest() < ends.high
+        let (low, high) = (least.least() - ends.low, ends.high - most.greatest());
+        if low.is_nan() || high.is_nan() { 0.0 } else { low.min(high) }
     }
 
     #[inline(always)]
@@ -199,7 +207,7 @@ impl MeanLoss<'_> {
         }
         let loss = 0.5 * deviance.sum();
         let rounding = 1e-15 * score_size.sum() + 1e-14 * loss;
-        Value { loss, rounding, floor: 1e-30 * square_size.sum() }
+        Value { loss, rounding, floor: 1e-30 * square_size.sum(), is_on_edge: false }
     }
 }
 

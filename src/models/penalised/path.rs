@@ -95,7 +95,7 @@ impl<F> Path<F> {
         self.description.classes()
     }
 
-    /// As [`PenalisedFit::warnings`].
+    /// The [warnings](PenalisedFit::warnings) of any of its fits.
     pub fn warnings(&self) -> &[Warning] {
         &self.traced.warnings
     }
@@ -141,7 +141,9 @@ impl<F> Path<F> {
             coefficients[self.description.place(at)] = value;
         }
         let deviances = [step.deviance, self.traced.null_deviance];
-        let (description, warnings) = (Arc::clone(&self.description), self.traced.warnings.clone());
+        let (description, mut warnings) =
+            (Arc::clone(&self.description), self.traced.warnings.clone());
+        warnings.retain(|warning| step.is_on_edge || *warning != Warning::Boundary);
         (self.finish)(PenalisedFit::new(
             description,
             coefficients,

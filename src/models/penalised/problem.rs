@@ -38,6 +38,7 @@ pub(super) struct Step {
     pub coefficients: Vec<(Coordinate, f64)>,
     pub deviance: f64,
     pub iterations: usize,
+    pub is_on_edge: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -87,8 +88,10 @@ impl Problem<'_> {
                 members.zip(coefficients).filter(|(_, value)| *value != 0.0).collect();
             let (deviance, iterations) = (2.0 * sample.total * loss, tracer.newton.iterations);
             self.report(Iterate { iteration: steps.len(), coefficients: Vec::new(), deviance })?;
-            steps.push(Step { lambda, coefficients, deviance, iterations });
+            let is_on_edge = tracer.newton.point.value.is_on_edge;
+            steps.push(Step { lambda, coefficients, deviance, iterations, is_on_edge });
         }
+        warnings.extend(steps.iter().any(|step| step.is_on_edge).then_some(Warning::Boundary));
         if let Some(rotation) = &rotation {
             let fits = steps.iter_mut().map(|step| &mut step.coefficients);
             rotation.undo(fits.collect(), loss.predictors());
