@@ -96,7 +96,7 @@ fn wide_ridge_paths_with_repeated_rows() {
 #[test]
 fn a_wide_ridge_moves_the_intercepts_of_many_balanced_classes() {
     let mut problem = Problem::new(12, (64, 90), 0.5, 1.0);
-    (problem.y, problem.weights) = ((0..64).map(|row| f64::from(row)).collect(), Array1::ones(64));
+    (problem.y, problem.weights) = ((0..64).map(f64::from).collect(), Array1::ones(64));
     let net = ElasticNet::multinomial().l1_ratio(0.0);
     check(&problem, net.path(&problem.data(), &Penalties::Given(vec![0.5, 0.3])), |_| f64::NAN);
 }
