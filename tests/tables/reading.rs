@@ -154,6 +154,9 @@ fn rows_of_totals_or_means_are_refused_but_not_levels_of_those_names() {
         "Total,10,41.5,1\nMean,3.33,20.75,0.33\nSD,1.5,27.2,0.6\nSource: a survey,,,",
     ];
     summaries.iter().for_each(|end| assert_refused(with(end), &["row 4", "total or mean"]));
+    assert_refused(read(b"x,y\n1,2\n2,7\n3,1\n4,8\n5,2\n15,20\n"), &["row 6", "total"]);
+    assert!(read(b"x,y\n1,2\n2,4\n3,6\n").is_ok());
+    assert!(read(b"x,y\n1,2\n2,7\n3,1\n4,8\n5,2\n15,3\n").is_ok());
     let observations = [
         "Average,3,,0",
         "Average,3,20.1,0",

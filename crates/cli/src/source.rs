@@ -28,7 +28,7 @@ pub struct Source {
     #[arg(long, value_name = "MARK", help_heading = "Reading")]
     decimal: Option<Decimal>,
 
-    /// Use the last row even if it is labelled as, and holds, a total or a mean
+    /// Use the last rows even if one looks like a total or a mean of those above
     #[arg(long, help_heading = "Reading")]
     keep_total_row: bool,
 

@@ -134,7 +134,7 @@ impl CsvOptions {
         self
     }
 
-    /// Takes the last rows as observations even if one is labelled as, and holds, a total or a mean.
+    /// Takes the last rows as observations even if one looks like a total or a mean of those above.
     #[must_use]
     pub fn keep_total_row(mut self, keep: bool) -> Self {
         self.keep_total_row = keep;
@@ -189,10 +189,10 @@ impl CsvOptions {
             while scanner.advance()? {}
         }
         let table = scanner.take_table(false)?;
-        if let Some(footer) = scanner.footer().filter(|_| !self.keep_total_row) {
+        if !self.keep_total_row {
             let mut totals = Totals::default();
             totals.add(&table);
-            totals.check(footer)?;
+            totals.check(scanner.footer())?;
         }
         Ok(table)
     }
@@ -210,9 +210,7 @@ impl<R: Read> CsvBatches<R> {
     fn read(&mut self) -> Result<Option<Table>, TableError> {
         let Some(mut scanner) = self.scanner.take() else { return Ok(None) };
         if !(scanner.advance()? | std::mem::take(&mut self.is_first)) {
-            if let Some((totals, footer)) = self.totals.as_ref().zip(scanner.footer()) {
-                totals.check(footer)?;
-            }
+            self.totals.iter().try_for_each(|totals| totals.check(scanner.footer()))?;
             return Ok(None);
         }
         let table = scanner.take_table(self.untyped)?;

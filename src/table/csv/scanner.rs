@@ -108,9 +108,8 @@ impl<R: Read> Scanner<R> {
         self.lost_spellings
     }
 
-    /// The last rows so far, if one is labelled as a summary.
-    pub fn footer(&self) -> Option<Footer> {
-        self.footer.has_label().then_some(self.footer)
+    pub fn footer(&self) -> Footer {
+        self.footer
     }
 
     /// Gathers the next wave of rows. False if the text has run out.

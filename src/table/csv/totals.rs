@@ -1,7 +1,10 @@
 //! Noticing a row near the end that sums or averages those above it.
 
+use rayon::prelude::*;
+
 use super::grid::Grid;
 use super::records::text;
+use crate::simd::vectorised;
 use crate::table::{Column, Table, TableError, cell};
 
 /// How far from the end such a row may be. Other summaries and notes can follow it.
@@ -41,10 +44,6 @@ impl Footer {
         self.0 =
             std::array::from_fn(|back| back.checked_sub(rows).map_or(next.0[back], |at| old[at]));
     }
-
-    pub fn has_label(self) -> bool {
-        self.0.iter().any(Option::is_some)
-    }
 }
 
 fn is_label(cell: &[u8]) -> bool {
@@ -76,28 +75,47 @@ impl Totals {
     pub fn add(&mut self, table: &Table) {
         self.rows += table.rows;
         self.columns.resize(table.columns.len(), Tally::default());
-        self.columns.iter_mut().zip(&table.columns).for_each(|(tally, column)| tally.add(column));
+        let columns = self.columns.par_iter_mut().zip(&table.columns);
+        let least = 1 + (1 << 16) / table.rows.max(1);
+        columns.with_min_len(least).for_each(|(tally, column)| tally.add(column));
     }
 
-    /// Refuses the highest labelled row that sums a column, or has the means of most of them.
+    /// Refuses the highest of the last rows that summarises those above it.
     pub fn check(&self, footer: Footer) -> Result<(), TableError> {
         let (mut above, mut found) = (self.columns.clone(), None);
         for (row, label) in (3..=self.rows).rev().zip(footer.0) {
-            let cells: Vec<_> = above.iter_mut().map(Tally::pop).collect();
-            let cells =
-                || cells.iter().zip(&above).filter(|(cell, tally)| !(**cell + tally.sum).is_nan());
-            // Most cells of a dummy are its rounded mean, and one whole number easily is by chance.
-            let telling = || cells().filter(|(cell, _)| ![0.0, 1.0].contains(*cell));
-            let means: Vec<_> = telling().filter(|(cell, tally)| tally.has_mean(**cell)).collect();
-            let is_mean = 2 * means.len() > telling().count()
-                && (means.len() > 1 || means[0].0.fract() != 0.0);
-            let is_sum = cells().any(|(cell, tally)| tally.has_sum(*cell));
-            if (is_sum && label.is_some()) || (is_mean && label == Some(Label::New)) {
-                found = Some(TableError::TotalRow { row });
-            }
+            let cells = above.iter_mut().map(|tally| (tally.pop(), &*tally));
+            let cells: Vec<_> =
+                cells.filter(|(cell, tally)| !(cell + tally.sum).is_nan()).collect();
+            let is_summary = match label {
+                None => are_exact_sums(&cells),
+                Some(Label::Repeated) => has_sum(&cells),
+                Some(Label::New) => has_sum(&cells) || are_means(&cells),
+            };
+            found = is_summary.then_some(TableError::TotalRow { row }).or(found);
         }
         found.map_or(Ok(()), Err)
     }
+}
+
+/// A row's numbers, each with the tally of those above it.
+type Numbers<'a> = [(f64, &'a Tally)];
+
+/// The cells may have been rounded after they were summed.
+fn has_sum(cells: &Numbers) -> bool {
+    cells.iter().any(|(cell, above)| above.nonzero > 1 && above.is_sum(*cell, 0.01))
+}
+
+fn are_exact_sums(cells: &Numbers) -> bool {
+    let sums = cells.iter().filter(|(cell, above)| above.nonzero > 4 && above.is_sum(*cell, 1e-9));
+    2 * sums.count() > cells.len().max(2)
+}
+
+/// Most cells of a dummy are its rounded mean, and one whole number easily is by chance.
+fn are_means(cells: &Numbers) -> bool {
+    let telling = cells.iter().filter(|(cell, _)| ![0.0, 1.0].contains(cell));
+    let means: Vec<_> = telling.clone().filter(|(cell, above)| above.is_mean(*cell)).collect();
+    2 * means.len() > telling.count() && (means.len() > 1 || means[0].0.fract() != 0.0)
 }
 
 impl Tally {
@@ -110,9 +128,12 @@ impl Tally {
             self.sum = f64::NAN;
             return;
         };
-        self.sum += sum(values);
-        self.count += values.iter().filter(|value| !value.is_nan()).count();
-        self.nonzero += values.iter().filter(|value| value.abs() > 0.0).count();
+        // A block is read three times while it is in cache.
+        vectorised!(_simd => for values in values.chunks(1024) {
+            self.sum += sum(values);
+            self.count += values.iter().filter(|value| !value.is_nan()).count();
+            self.nonzero += values.iter().filter(|value| value.abs() > 0.0).count();
+        });
         self.tail.extend(&values[values.len().saturating_sub(LAST_ROWS)..]);
         self.tail.drain(..self.tail.len().saturating_sub(LAST_ROWS));
     }
@@ -128,13 +149,12 @@ impl Tally {
         last
     }
 
-    /// The cells may have been rounded after they were summed.
-    fn has_sum(&self, value: f64) -> bool {
-        self.nonzero > 1 && (value - self.sum).abs() < 0.01 * self.sum.abs()
+    fn is_sum(&self, value: f64, tolerance: f64) -> bool {
+        (value - self.sum).abs() < tolerance * self.sum.abs()
     }
 
     /// To as many decimal places as the value has.
-    fn has_mean(&self, value: f64) -> bool {
+    fn is_mean(&self, value: f64) -> bool {
         let mean = self.sum / self.count as f64;
         let places = value.to_string().split_once('.').map_or(0, |(_, places)| places.len());
         (value - mean).abs() <= 0.5 * 0.1f64.powi(places as i32) + 1e-9 * mean.abs()
@@ -142,6 +162,7 @@ impl Tally {
 }
 
 /// Skips NaN. Eight running sums need not wait for each other.
+#[inline(always)]
 fn sum(values: &[f64]) -> f64 {
     let mut sums = [0.0; 8];
     let mut add = |values: &[f64]| {
