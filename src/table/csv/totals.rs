@@ -11,6 +11,8 @@ use crate::table::{Column, Table, TableError, cell};
 const LAST_ROWS: usize = 4;
 /// How many of a row's first cells may hold its label. A row number or a blank can come before it.
 const LABEL_CELLS: usize = 3;
+/// A row with no label is a sum only of so many cells that are not zero, or more.
+const LEAST_TERMS: usize = 5;
 const LABELS: &str =
     "total totals subtotal sum overall mean means average averages avg gesamt summe";
 
@@ -66,6 +68,7 @@ pub(super) struct Totals {
 struct Tally {
     sum: f64,
     count: usize,
+    /// Counted only as far as it matters.
     nonzero: usize,
     /// Its last cells, the very last at the end.
     tail: Vec<f64>,
@@ -107,7 +110,9 @@ fn has_sum(cells: &Numbers) -> bool {
 }
 
 fn are_exact_sums(cells: &Numbers) -> bool {
-    let sums = cells.iter().filter(|(cell, above)| above.nonzero > 4 && above.is_sum(*cell, 1e-9));
+    let sums = cells
+        .iter()
+        .filter(|(cell, above)| above.nonzero >= LEAST_TERMS && above.is_sum(*cell, 1e-9));
     2 * sums.count() > cells.len().max(2)
 }
 
@@ -128,12 +133,13 @@ impl Tally {
             self.sum = f64::NAN;
             return;
         };
-        // A block is read three times while it is in cache.
+        // A block is read twice while it is in cache.
         vectorised!(_simd => for values in values.chunks(1024) {
             self.sum += sum(values);
             self.count += values.iter().filter(|value| !value.is_nan()).count();
-            self.nonzero += values.iter().filter(|value| value.abs() > 0.0).count();
         });
+        let nonzero = values.iter().filter(|value| value.abs() > 0.0);
+        self.nonzero += nonzero.take(LEAST_TERMS + LAST_ROWS - self.nonzero).count();
         self.tail.extend(&values[values.len().saturating_sub(LAST_ROWS)..]);
         self.tail.drain(..self.tail.len().saturating_sub(LAST_ROWS));
     }
