@@ -1,5 +1,6 @@
 //! The quadratic model in whichever form suits the working set, and when to renew it.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::covariance_form::CovarianceForm;
@@ -92,9 +93,11 @@ impl Curvature {
         penalty: &Penalty,
     ) -> Vec<f64> {
         // The excess goes with the ridge, so its slope at the start is taken from the gradient.
-        let (mut gradient, mut held) = (gradient.to_vec(), penalty.clone());
-        penalty.add_ridge(&mut gradient, -self.excess, start);
-        held.ridge.iter_mut().for_each(|ridge| *ridge *= 1.0 + self.excess);
+        let (mut gradient, mut held) = (Cow::Borrowed(gradient), Cow::Borrowed(penalty));
+        if self.excess != 0.0 {
+            penalty.add_ridge(gradient.to_mut(), -self.excess, start);
+            held.to_mut().ridge.iter_mut().for_each(|ridge| *ridge *= 1.0 + self.excess);
+        }
         let mut descent =
             Descent { gradient: &gradient, penalty: &held, coefficients: start.to_vec() };
         match &mut self.form {
