@@ -80,15 +80,15 @@ impl<'a> Columns<'a> {
         Self { rows, sources, scalings }
     }
 
-    /// The same rows with only some columns, each in the place given. The others are zeros.
-    pub fn only(&self, new: impl Iterator<Item = (usize, Arc<Column>)>) -> Self {
+    /// The same rows with only some new columns, each in the place given. The others are zeros.
+    pub fn only(&self, new: impl Iterator<Item = (usize, Column)>) -> Self {
         let zeros = Arc::new(Column::Sparse { rows: Vec::new(), values: Vec::new() });
         let mut sources: Vec<_> =
             self.sources.iter().map(|_| Source::Held(zeros.clone())).collect();
         let mut scalings = vec![Scaling::default(); sources.len()];
         for (place, column) in new {
             scalings[place].length = crate::linalg::dot(column.values(), column.values()).sqrt();
-            sources[place] = Source::Held(column);
+            sources[place] = Source::Held(Arc::new(column));
         }
         Self { rows: self.rows, sources, scalings }
     }

@@ -4,8 +4,6 @@
 //! part of β outside the span of Q costs a penalty and changes no η, so β = Qγ, where γ is the ridge
 //! fit to the columns of Rᵀ.
 
-use std::sync::Arc;
-
 use super::penalty::Penalty;
 use super::working::Coordinate;
 use crate::design::{Column, Columns};
@@ -19,6 +17,7 @@ const RIDGE_RANGE: f64 = 1e6;
 
 pub(super) struct Rotation<'a> {
     /// The columns of Rᵀ stand in the places of the first penalised ones. The rest are excluded.
+    /// Unpenalised columns are left out, since they never leave the working set.
     pub columns: Columns<'a>,
     pub penalty: Penalty,
     /// Each penalised column, and what it was multiplied by.
@@ -30,13 +29,13 @@ impl<'a> Rotation<'a> {
     /// `None` unless this is a ridge regression that would gain by it. The more rows there are, the
     /// more it must shrink the columns to pay for itself.
     pub fn new(columns: &Columns<'a>, penalty: &Penalty, lambdas: &[f64]) -> Option<Self> {
-        let all = 0..penalty.ridge.len();
+        let mut all = 0..penalty.ridge.len();
         let penalised: Vec<_> = all.clone().filter(|&j| penalty.ridge[j] > 0.0).collect();
         let (rows, width) = (columns.nrows(), penalised.len());
         let ridges = || penalised.iter().map(|&j| penalty.ridge[j]);
         let (least, entries) =
             (ridges().fold(f64::INFINITY, f64::min), columns.entries(&penalised));
-        let gains = all.clone().all(|j| penalty.lasso[j] == 0.0 || penalty.excludes(j))
+        let gains = all.all(|j| penalty.lasso[j] == 0.0 || penalty.excludes(j))
             && rows <= ROWS_A_PENALTY * lambdas.len()
             && width > rows
             && entries > rows * rows * (1 + rows / 1000)
@@ -64,11 +63,9 @@ impl<'a> Rotation<'a> {
         let replacement = |(index, &j): (usize, &usize)| {
             let mut values = Aligned::zeros(columns.padded());
             values.iter_mut().zip(factors.row(index)).for_each(|(out, value)| *out = value);
-            (j, Arc::new(Column::Dense(values)))
+            (j, Column::Dense(values))
         };
-        let spared: Vec<_> = all.filter(|&j| penalty.spares(j)).collect();
-        let spared = spared.iter().copied().zip(columns.fetch(&spared));
-        let columns = columns.only(spared.chain(kept.iter().enumerate().map(replacement)));
+        let columns = columns.only(kept.iter().enumerate().map(replacement));
         Some(Self { columns, penalty: rotated, scaled, factors })
     }
 

@@ -237,14 +237,15 @@ impl<'a> Tracer<'a> {
         self.newton.curvature.catch_up(&self.newton.working, &self.newton.point);
     }
 
-    /// Drops the members that are zero and not about to move, once there are enough of them.
+    /// Drops the members that the lasso holds at zero and is not about to free, once there are enough.
     fn prune(&mut self) {
         if self.is_tall() {
             return;
         }
         let Newton { working, point, past, .. } = &mut self.newton;
         let is_needed = |(j, (at, _)): (usize, &(Coordinate, _))| {
-            point.coefficients[j] != 0.0
+            self.penalty.lasso[at.column] == 0.0
+                || point.coefficients[j] != 0.0
                 || past.iter().any(|(_, past)| past.coefficients[j] != 0.0)
                 || point.gradient[j].abs() >= 0.95 * self.lambda * self.penalty.lasso[at.column]
         };
